@@ -3,6 +3,7 @@
 //! Internal to pqlab: this Rust API may change in any release.
 
 pub mod advice;
+pub mod baseline_gate;
 pub mod budgets;
 mod change;
 pub mod compare;

@@ -14,7 +14,7 @@ use pqlab_model::{text, units};
 use rustix::event::{PollFd, PollFlags, poll};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use crate::platform::Placement;
+use crate::placement::Placement;
 use crate::process_group::Group;
 use crate::worker::{Connection, Launcher, Stop};
 
@@ -67,6 +67,12 @@ impl Launcher for ProcessLauncher {
 }
 
 impl ProcessLauncher {
+    /// One program, on any CPU.
+    pub fn of(command: Vec<OsString>) -> Self {
+        let (placement, interruption) = Default::default();
+        Self { commands: vec![command], placement, interruption }
+    }
+
     pub(crate) fn start(&self, program: usize) -> Result<Process, Stop> {
         self.interruption.check()?;
         let failed = |error| Fault::crashed(format!("the worker did not start: {error}")).into();

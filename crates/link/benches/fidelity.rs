@@ -5,9 +5,10 @@ use std::io::{self, Read, Write};
 use std::net::{TcpListener, TcpStream, UdpSocket};
 use std::time::{Duration, Instant};
 
-use pqlab_link::{Isolation, Network, Order};
+use pqlab_link::{Network, Order};
 use pqlab_model::handshake::Side;
 use pqlab_model::link::Link;
+use pqlab_platform::network::{Isolation, isolate};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -15,7 +16,7 @@ const PORT: u16 = 7;
 const DATAGRAMS: u32 = 100_000;
 
 fn main() -> Result<()> {
-    let isolation = pqlab_link::isolate()?;
+    let isolation = isolate()?;
     for (spec, pings) in [("rtt=1ms", 500), ("rtt=10ms", 200), ("rtt=100ms", 31), ("rtt=600ms", 5)]
     {
         let ms = on(&isolation, spec, |network| round_trip(network, pings))?.as_secs_f64() * 1e3;

@@ -1,7 +1,7 @@
 //! Emulated links: the kernel's own TCP and UDP in two private network namespaces, and a relay
 //! that carries each packet from one to the other after its delay, or loses it.
 //!
-//! A process calls [`isolate`] once, makes a [`Network`], and has it [`carry`](Network::carry)
+//! A process calls [`isolate`](pqlab_platform::network::isolate) once, makes a [`Network`], and has it [`carry`](Network::carry)
 //! connections. The server has a range of addresses, and each is reached over a link of its own,
 //! so connections side by side share no queue, no run of losses and no cached TCP metrics.
 //!
@@ -9,7 +9,6 @@
 
 mod packet;
 pub mod pcap;
-mod platform;
 mod relay;
 mod shaper;
 mod trace;
@@ -20,25 +19,16 @@ use std::ops::Range;
 
 use pqlab_model::handshake::Side;
 use pqlab_model::link::Link;
+use pqlab_platform::network::{CLIENTS, Ends, Isolation, PREFIX_BITS, Refusal, SERVERS};
 
-pub use self::platform::{Isolation, cpu_wait, isolate, private_folder};
 pub use self::relay::Carried;
 pub use self::trace::{Passage, Trace};
 
-/// The client's address lies above the first, and the server has all of the second.
-const CLIENTS: Ipv4Addr = Ipv4Addr::new(10, 0, 0, 0);
-const SERVERS: Ipv4Addr = Ipv4Addr::new(10, 128, 0, 0);
-const PREFIX_BITS: u8 = 9;
 const ADDRESSES: u32 = 1 << (32 - PREFIX_BITS);
-
-/// Why there can be no link here, with the way to allow one.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("links cannot be emulated here: {0}")]
-pub struct Refusal(String);
 
 /// Two namespaces that nothing else can reach. They end with this value, or with the process.
 pub struct Network {
-    ends: platform::Ends,
+    ends: Ends,
     link: Link,
 }
 
@@ -58,7 +48,7 @@ impl Network {
     /// `client` counts from 0, and gives the client its address: 10.0.0.1 and up.
     pub fn new(isolation: &Isolation, link: &Link, client: u32) -> Result<Self, Refusal> {
         let client = Ipv4Addr::from_bits(CLIENTS.to_bits() + client % (ADDRESSES - 1) + 1);
-        Ok(Self { ends: platform::Ends::new(isolation, link, client)?, link: *link })
+        Ok(Self { ends: Ends::new(isolation, link, client)?, link: *link })
     }
 
     /// Moves the calling thread to one side for good: its new sockets and children belong there.

@@ -7,14 +7,15 @@ use std::time::{Duration, Instant, SystemTime};
 
 use pqlab_model::handshake::Side;
 use pqlab_model::link::Link;
+use pqlab_platform::network::{Ends, SERVERS};
+use pqlab_platform::thread;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 
 use crate::packet::Headers;
-use crate::platform::{self, Ends};
 use crate::shaper::Shaper;
 use crate::trace::{Passage, Trace};
-use crate::{ADDRESSES, Order, SERVERS};
+use crate::{ADDRESSES, Order};
 
 const SIDES: [Side; 2] = [Side::Client, Side::Server];
 /// Waking from sleep takes about this long, so a relay with a CPU of its own spins through it.
@@ -84,7 +85,8 @@ impl<'a> Relay<'a> {
 
     /// Until `stop` can be read.
     pub(crate) fn run(mut self, stop: &PipeReader) -> io::Result<Carried> {
-        let has_own_cpu = platform::make_punctual(self.order.cpus);
+        thread::sharpen_timers();
+        let has_own_cpu = thread::pin(self.order.cpus).is_ok();
         let spin = if has_own_cpu { SPIN } else { Duration::ZERO };
         loop {
             let busy = self.read()?;

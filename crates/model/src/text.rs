@@ -8,8 +8,17 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// Reads a file of at most `limit` bytes, without reading the rest of a longer one.
 pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    read_up_to(File::open(path)?, limit)
+}
+
+/// The same, where `-` stands for standard input.
+pub fn read_bytes_or_stdin(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    if path == Path::new("-") { read_up_to(io::stdin(), limit) } else { read_bytes(path, limit) }
+}
+
+fn read_up_to(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    reader.take(limit + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit {
         let limit = crate::units::format_bytes(limit);
         return Err(io::Error::other(format!("it is larger than the limit of {limit}")));

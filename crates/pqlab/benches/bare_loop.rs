@@ -26,12 +26,9 @@ const CASES: [(&str, &str, &str); 6] = [
 
 fn main() -> Result<()> {
     // pqlab inherits the one CPU.
-    #[cfg(target_os = "linux")]
-    {
-        let mut only = rustix::thread::CpuSet::new();
-        only.set(rustix::thread::sched_getcpu());
-        rustix::thread::sched_setaffinity(None, &only)?;
-    }
+    pqlab_platform::thread::current_cpu()
+        .map(|cpu| pqlab_platform::thread::pin(&[cpu]))
+        .transpose()?;
     println!("pqlab's mean over a bare loop's (95% interval); the target is 0.97 to 1.03");
     for (algorithm, implementation, operation) in CASES {
         let scheme =

@@ -8,11 +8,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use pqlab_backends::Registry;
 use pqlab_backends::shared_liboqs::SharedLiboqs;
-use pqlab_harness::platform::Placement;
-use pqlab_harness::process::{Interruption, ProcessLauncher};
+use pqlab_harness::process::ProcessLauncher;
 use pqlab_harness::worker::{Launcher, Stop};
 use pqlab_model::protocol::{self, LOADED_LIBOQS_PREFIX, Offer, Reply, Request};
 use pqlab_model::suite::Suite;
@@ -21,6 +20,7 @@ use pqlab_model::{catalogue, names};
 
 use crate::cache;
 use crate::output::tell;
+use crate::workers::own_command;
 
 /// The name that `pqlab setup` takes, and the version that it builds.
 pub const SETUP_NAME: &str = "liboqs-0.7";
@@ -130,9 +130,8 @@ fn only_installed_has(pattern: &str, offers: &[Offer]) -> bool {
 }
 
 fn command(files: &[PathBuf]) -> Result<Vec<OsString>> {
-    let own = std::env::current_exe().context("cannot find pqlab's own program")?;
     let flag = |file: &PathBuf| OsString::from_iter(["--liboqs=".as_ref(), file.as_os_str()]);
-    Ok([own.into(), "worker".into()].into_iter().chain(files.iter().map(flag)).collect())
+    Ok(own_command("worker")?.into_iter().chain(files.iter().map(flag)).collect())
 }
 
 /// An offer for each file. They join one at a time, so that a crash is laid to the right one.
@@ -142,11 +141,7 @@ fn probe(files: &[PathBuf]) -> Result<Vec<Offer>> {
 
 /// Loads the files in a worker, and learns their algorithms. A failure is the last file's.
 fn greet(files: &[PathBuf]) -> Result<Vec<Offer>> {
-    let launcher = ProcessLauncher {
-        commands: vec![command(files)?],
-        placement: Placement::default(),
-        interruption: Interruption::default(),
-    };
+    let launcher = ProcessLauncher::of(command(files)?);
     let hello = Request::Hello { protocol: protocol::VERSION };
     let problem = match launcher.launch(0).and_then(|mut it| it.ask(&hello, TIME_TO_LOAD)) {
         Ok((Reply::Hello(hello), _)) => {

@@ -7,6 +7,7 @@ mod commands;
 mod hosts;
 mod liboqs;
 mod measure;
+mod meter;
 mod openssh;
 mod output;
 mod progress;
@@ -30,8 +31,19 @@ struct Cli {
     command: Command,
 }
 
+/// Lets `-1s` reach the parser of any flag that takes a number, which explains it better than as an unknown flag.
+fn with_negative_numbers(command: clap::Command) -> clap::Command {
+    let is_number =
+        |name: &str| ["N", "TIME", "SIZE", "PERCENT"].contains(&name.trim_end_matches(",.."));
+    let allow = |argument: clap::Arg| match argument.get_value_names() {
+        Some([name]) if is_number(name) => argument.allow_hyphen_values(true),
+        _ => argument,
+    };
+    command.mut_args(allow).mut_subcommands(with_negative_numbers)
+}
+
 fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
+    let matches = with_negative_numbers(Cli::command()).get_matches();
     let here = || Cli::from_arg_matches(&matches)?.command.execute();
     let exit =
         hosts::dispatch(&Cli::command(), &matches).unwrap_or_else(here).unwrap_or_else(|error| {

@@ -1,26 +1,21 @@
-//! Progress and the time left, on standard error: a bar on a terminal, and a line now and then elsewhere.
+//! A run's progress, and an estimate of the time left.
 
-use std::io::IsTerminal;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
 use pqlab_harness::Event;
 use pqlab_model::link::Link;
 use pqlab_model::suite::Budget;
 
+use crate::meter::Meter;
 use crate::output::tell;
 
-const BAR_STEPS: f64 = 1000.0;
-const BETWEEN_LINES: Duration = Duration::from_secs(5);
 const JIT_SECONDS_A_CASE: f64 = 10.0;
 /// The first guess counts for this many measured cases.
 const WEIGHT_OF_GUESS: f64 = 3.0;
 
 pub struct Progress {
-    /// It has no thread of its own, and so never draws during a slice.
-    bar: Option<ProgressBar>,
+    meter: Meter,
     started: Instant,
-    last_line: Instant,
     guessed_seconds_a_case: f64,
     cases: usize,
     finished: usize,
@@ -46,16 +41,9 @@ impl Progress {
             "Measuring {cases} case{}: about {estimate}{premise}.",
             if cases == 1 { "" } else { "s" }
         ));
-        let bar = std::io::stderr().is_terminal().then(|| {
-            let style =
-                ProgressStyle::with_template("{bar:24} {wide_msg}").expect("the template is valid");
-            ProgressBar::new(BAR_STEPS as u64).with_style(style)
-        });
-        let (started, last_line) = (Instant::now(), Instant::now());
         Self {
-            bar,
-            started,
-            last_line,
+            meter: Meter::new(),
+            started: Instant::now(),
             guessed_seconds_a_case,
             cases,
             finished: 0,
@@ -71,10 +59,7 @@ impl Progress {
                 self.draw(0.0);
             }
             Event::Round { share_of_group } => self.draw(share_of_group),
-            Event::Failed { case, fault } => {
-                let report = || tell(format_args!("{case}: {fault}"));
-                self.bar.as_ref().map_or_else(report, |bar| bar.suspend(report));
-            }
+            Event::Failed { case, fault } => self.meter.tell(format_args!("{case}: {fault}")),
         }
     }
 
@@ -85,19 +70,7 @@ impl Progress {
         let left = spoken(spent / (done + WEIGHT_OF_GUESS) * (self.cases as f64 - done));
         let message =
             format!("{}/{} cases, about {left} left: {}", self.finished, self.cases, self.group.0);
-        if let Some(bar) = &self.bar {
-            bar.set_position((done / self.cases as f64 * BAR_STEPS) as u64);
-            bar.set_message(message);
-        } else if self.last_line.elapsed() >= BETWEEN_LINES {
-            self.last_line = Instant::now();
-            tell(message);
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        self.meter.show(done / self.cases as f64, message);
     }
 }
 

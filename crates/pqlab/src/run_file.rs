@@ -67,6 +67,24 @@ pub fn read(path: &Path) -> Result<Run> {
     Run::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// A gate that passed on half a run would hide the other half. Without one, a warning does.
+pub fn read_for_gate(path: &Path, gated: bool) -> Result<Run> {
+    let run = read(path)?;
+    if run.unfinished() > 0 {
+        let problem = format!(
+            "{} has {} unfinished cases; complete them with: pqlab run --resume {}",
+            path.display(),
+            run.unfinished(),
+            quoted(&path.to_string_lossy())
+        );
+        if gated {
+            bail!(problem);
+        }
+        tell(format_args!("warning: {problem}"));
+    }
+    Ok(run)
+}
+
 pub fn print(run: &Run, path: &Path, baseline: Option<&str>, format: FormatArg) -> Result<()> {
     if run.is_imported() {
         let rows = rows::imported(run);

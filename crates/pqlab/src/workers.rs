@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use pqlab_harness::platform::Placement;
+use pqlab_harness::placement::Placement;
 use pqlab_harness::process::{Interruption, ProcessLauncher};
 use pqlab_harness::roster::{self, Presence, Roster};
 
@@ -27,6 +27,13 @@ pub struct WorkerArgs {
     wanted: Vec<String>,
     #[command(flatten)]
     pub liboqs: crate::liboqs::LiboqsArgs,
+}
+
+/// This program, with one of its hidden subcommands.
+pub fn own_command(subcommand: &str) -> Result<Vec<OsString>> {
+    let own =
+        std::env::current_exe().context("cannot find pqlab's own program to start workers")?;
+    Ok(vec![own.into(), subcommand.into()])
 }
 
 impl WorkerArgs {
@@ -69,9 +76,7 @@ impl WorkerArgs {
         interruption: Interruption,
         timeout: Duration,
     ) -> Result<(Roster, ProcessLauncher)> {
-        let own =
-            std::env::current_exe().context("cannot find pqlab's own program to start workers")?;
-        let mut commands = vec![vec![own.into_os_string(), "worker".into()]];
+        let mut commands = vec![own_command("worker")?];
         commands.extend(self.liboqs.worker(self.named.iter().chain(&self.wanted))?);
         for runner in &self.runners {
             let words = shlex::split(runner).filter(|words| !words.is_empty());

@@ -9,7 +9,6 @@ use pqlab_model::protocol::{Evidence, Samples};
 
 use crate::cycles::CycleCounter;
 use crate::stopwatch::Stopwatch;
-use crate::system;
 use crate::workload::{Workload, batches};
 
 /// Its threads live as long as it does, because libraries keep generators and caches for each thread.
@@ -30,7 +29,7 @@ impl Crew {
             let (gate, cpu) = (Arc::clone(&gate), cpus.get(index).copied());
             let work = move || {
                 let _fatal = EndProcessOnPanic;
-                let pinned = system::pin(cpu.as_slice());
+                let pinned = pin(cpu.as_slice());
                 let mut counter = CycleCounter::open();
                 for calls in ordered {
                     let samples = time_in_step(workload.as_mut(), calls, counter.as_mut(), &gate);
@@ -54,6 +53,15 @@ impl Crew {
             self.hands.iter().map(|hand| hand.reports.recv().unwrap_or_else(lost)).collect();
         Ok(merge(reports.into_iter().collect::<Result<_, _>>()?, calls))
     }
+}
+
+/// Confines this thread to `cpus`, if the harness has named any.
+pub(crate) fn pin(cpus: &[usize]) -> Result<(), Fault> {
+    if cpus.is_empty() {
+        return Ok(());
+    }
+    pqlab_platform::thread::pin(cpus)
+        .map_err(|error| Fault::unsupported(format!("cannot pin a thread: {error}")))
 }
 
 /// Batches start together, so that timed calls meet each other and not another thread's checks.

@@ -10,7 +10,6 @@ pub mod planted;
 mod probes;
 mod session;
 mod stopwatch;
-mod system;
 pub mod vectors;
 mod workload;
 
@@ -24,11 +23,11 @@ pub use self::session::Session;
 
 /// Answers requests on standard input and output until `quit` or the end of the input.
 pub fn serve(mut answer: impl FnMut(Request) -> Reply + Send) -> io::Result<()> {
-    system::keep_freed_memory();
+    pqlab_platform::heap::keep_freed_memory();
     let mut first = None;
     while let Some(request) = on_large_stack(|| answer_all(first.take(), &mut answer))?? {
         // Only a process with one thread can do this. The session asks for the outcome.
-        _ = pqlab_link::isolate();
+        _ = pqlab_platform::network::isolate();
         first = Some(request);
     }
     Ok(())

@@ -9,13 +9,14 @@ use pqlab_model::catalogue;
 use pqlab_model::handshake::{HandshakeCase, Protocol};
 use pqlab_model::probe::{Probe, Probed};
 use pqlab_model::protocol::{self, Evidence, Hello, Prepared, Reply, Request, Samples};
+use pqlab_platform::network;
 
-use crate::crew::Crew;
+use crate::crew::{self, Crew};
 use crate::cycles::CycleCounter;
 use crate::link::{Launch, OnLink};
 use crate::stopwatch::Stopwatch;
 use crate::workload::{self, Handshakes, Workload};
-use crate::{probes, system, vectors};
+use crate::{probes, vectors};
 
 pub struct Session {
     registry: Registry,
@@ -117,7 +118,7 @@ impl Session {
         };
         let threads = match <[_; 1]>::try_from(workloads?) {
             Ok([workload]) if within_calls => {
-                system::pin(&launch.cpus)?;
+                crew::pin(&launch.cpus)?;
                 Threads::WithinCalls(workload)
             }
             Ok([workload]) => Threads::One(workload, counter),
@@ -133,8 +134,7 @@ impl Session {
         }
         let openssh = (self.find_openssh)().map_err(Fault::unsupported)?;
         // A private folder ends with the worker, however that ends.
-        let private =
-            pqlab_link::isolate().ok().and_then(|it| pqlab_link::private_folder(&it).ok());
+        let private = network::isolate().ok().and_then(|it| network::private_folder(&it).ok());
         Setup::ssh(openssh, case, &private.unwrap_or_else(std::env::temp_dir))
     }
 

@@ -4,9 +4,9 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use pqlab_model::protocol::{Evidence, Samples};
+use pqlab_platform::thread;
 
 use crate::cycles::CycleCounter;
-use crate::system;
 use crate::workload::Instrument;
 
 pub(crate) struct Stopwatch<'a> {
@@ -64,7 +64,7 @@ impl Instrument for Stopwatch<'_> {
         self.ns.reserve(calls);
         self.cycles.reserve(calls);
         self.references.push(time_reference_loop());
-        let (switches, cpu) = (system::involuntary_switches(), system::cpu_time());
+        let (switches, cpu) = (thread::involuntary_switches(), thread::cpu_time());
         let wall = Instant::now();
         for index in 0..calls {
             // The counter goes outside the clock, because reading it may be a system call.
@@ -78,8 +78,8 @@ impl Instrument for Stopwatch<'_> {
                 .extend(after.zip(before).and_then(|(after, before)| after.checked_sub(before)));
         }
         self.wall += wall.elapsed();
-        self.cpu += system::cpu_time().saturating_sub(cpu);
-        self.switches += system::involuntary_switches() - switches;
+        self.cpu += thread::cpu_time().saturating_sub(cpu);
+        self.switches += thread::involuntary_switches() - switches;
         self.references.push(time_reference_loop());
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod advice;
 pub mod algorithms;
+pub mod baseline_gate;
 pub mod certificates;
 pub mod checks;
 pub mod comparison;

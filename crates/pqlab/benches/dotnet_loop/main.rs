@@ -38,12 +38,9 @@ fn main() -> Result<()> {
     output_of(&mut dotnet("build -c Release -o bin --disable-build-servers"))?;
 
     // The loop and pqlab inherit the one CPU.
-    #[cfg(target_os = "linux")]
-    {
-        let mut only = rustix::thread::CpuSet::new();
-        only.set(rustix::thread::sched_getcpu());
-        rustix::thread::sched_setaffinity(None, &only)?;
-    }
+    pqlab_platform::thread::current_cpu()
+        .map(|cpu| pqlab_platform::thread::pin(&[cpu]))
+        .transpose()?;
     let mut plain = dotnet("bin/Loop.dll").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut input = plain.stdin.take().context("no pipe to the loop")?;
     let mut output = BufReader::new(plain.stdout.take().context("no pipe from the loop")?).lines();

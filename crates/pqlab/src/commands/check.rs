@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressIterator};
 use pqlab_backends::Registry;
 use pqlab_backends::acvp::{self, TestGroup};
 use pqlab_formats::sheets;
@@ -16,6 +15,7 @@ use pqlab_model::catalogue;
 use pqlab_model::check::{CheckRow, Tally};
 
 use super::{Exit, Selection};
+use crate::meter::Meter;
 use crate::output::{FormatArg, tell};
 use crate::workers::{DEFAULT_TIMEOUT, WorkerArgs};
 
@@ -68,8 +68,9 @@ pub fn execute(args: Args) -> Result<Exit> {
             rows.extend(conformance::protocol_rows(&launcher, member, algorithm, DEFAULT_TIMEOUT)?);
         }
     }
-    let bar = ProgressBar::new(pairs.len() as u64);
-    for (algorithm, members) in pairs.iter().progress_with(bar.clone()) {
+    let mut meter = Meter::new();
+    for (done, (algorithm, members)) in pairs.iter().enumerate() {
+        meter.show_next(done, pairs.len(), &algorithm.name);
         for member in members {
             rows.extend(checker.rows(algorithm, member)?);
             if !member.has_own_worker() {
@@ -80,7 +81,7 @@ pub fn execute(args: Args) -> Result<Exit> {
             })?);
         }
     }
-    bar.finish_and_clear();
+    drop(meter);
     args.format.print(&sheets::checks::sheet(&rows))?;
     Ok(Exit::failed_if(rows.iter().any(|row| row.failed > 0)))
 }

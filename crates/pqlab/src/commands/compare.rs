@@ -1,17 +1,16 @@
 //! `pqlab compare`: two saved runs side by side, and a gate on slowdowns.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use pqlab_analysis::compare::{Comparison, DEFAULT_DRIFT, Difference, Gate, Rules};
 use pqlab_formats::Format;
 use pqlab_formats::sheets::comparison;
-use pqlab_model::run::Run;
 use pqlab_model::text::excerpt;
 use pqlab_model::units::parse_percent;
 
 use super::Exit;
-use crate::output::{FormatArg, quoted, tell};
+use crate::output::{FormatArg, tell};
 use crate::run_file;
 
 #[derive(clap::Args)]
@@ -21,10 +20,10 @@ pub struct Args {
     /// The later run. Ratios are its times over the earlier one's
     new: PathBuf,
     /// Exit 1 if a case has stopped working, or is shown to be slower by more than this, such as 5%
-    #[arg(long, value_name = "PERCENT", value_parser = parse_percent, allow_hyphen_values = true)]
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     fail_slower: Option<f64>,
     /// How far this machine's times move from run to run by themselves [default: 4%]
-    #[arg(long, value_name = "PERCENT", value_parser = parse_percent, allow_hyphen_values = true)]
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     drift: Option<f64>,
     #[command(flatten)]
     format: FormatArg,
@@ -32,7 +31,8 @@ pub struct Args {
 
 pub fn execute(args: Args) -> Result<Exit> {
     let gated = args.fail_slower.is_some();
-    let (old, new) = (read(&args.old, gated)?, read(&args.new, gated)?);
+    let read = |path| run_file::read_for_gate(path, gated);
+    let (old, new) = (read(&args.old)?, read(&args.new)?);
     let rules = Rules { drift: args.drift.unwrap_or(DEFAULT_DRIFT), fail_slower: args.fail_slower };
     let compared = Comparison::of(&old, &new, rules);
     let failed = compared.with_gate(Gate::Failed).next().is_some();
@@ -54,24 +54,6 @@ pub fn execute(args: Args) -> Result<Exit> {
         lines.for_each(|line| tell(printable(&line)));
     }
     Ok(Exit::failed_if(failed))
-}
-
-/// A gate that passed on half a run would hide the other half.
-fn read(path: &Path, gated: bool) -> Result<Run> {
-    let run = run_file::read(path)?;
-    if run.unfinished() > 0 {
-        let problem = format!(
-            "{} has {} unfinished cases; complete them with: pqlab run --resume {}",
-            path.display(),
-            run.unfinished(),
-            quoted(&path.to_string_lossy())
-        );
-        if gated {
-            bail!(problem);
-        }
-        tell(format_args!("warning: {problem}"));
-    }
-    Ok(run)
 }
 
 /// These lines hold text from the files.

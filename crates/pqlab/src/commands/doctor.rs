@@ -7,8 +7,8 @@ use pqlab_analysis::diagnosis::{self, Finding, Grade, Observed};
 use pqlab_analysis::rows::{self, Row};
 use pqlab_backends::Registry;
 use pqlab_formats::sheets;
-use pqlab_harness::platform::{self, Placement};
-use pqlab_harness::process::{Interruption, ProcessLauncher};
+use pqlab_harness::placement::Placement;
+use pqlab_harness::process::ProcessLauncher;
 use pqlab_harness::roster::Roster;
 use pqlab_harness::{Scheduler, select};
 use pqlab_model::case::Operation;
@@ -23,7 +23,7 @@ use pqlab_worker::planted::{self, Truth};
 use super::Exit;
 use crate::build;
 use crate::output::{FormatArg, tell};
-use crate::workers::DEFAULT_TIMEOUT;
+use crate::workers::{DEFAULT_TIMEOUT, own_command};
 
 const SLOWDOWN_PERCENT: u64 = 5;
 const WRONG: Truth = Truth::WrongOneIn(1_000);
@@ -42,10 +42,11 @@ pub fn execute(args: Args) -> Result<Exit> {
         "Examining this machine: about {:.0} s.",
         3.0 + 4.0 * args.time.as_secs_f64()
     ));
-    let (machine, clock) = (platform::machine(), pqlab_worker::clock::inspect());
-    let ((), at_rest) = platform::activity_during(|| std::thread::sleep(Duration::from_secs(1)));
+    let (machine, clock) = (pqlab_platform::machine(), pqlab_worker::clock::inspect());
+    let ((), at_rest) =
+        pqlab_platform::activity_during(|| std::thread::sleep(Duration::from_secs(1)));
     // A hypervisor steals only from a guest that wants to run.
-    let (truths, at_work) = platform::activity_during(|| planted_truths(args.time));
+    let (truths, at_work) = pqlab_platform::activity_during(|| planted_truths(args.time));
     let observed = Observed {
         clock_resolution_ns: clock.resolution_ns,
         clock_cost_ns: clock.cost_ns,
@@ -63,12 +64,9 @@ pub fn execute(args: Args) -> Result<Exit> {
 }
 
 fn planted_truths(time: Duration) -> Result<Vec<Finding>> {
-    let own =
-        std::env::current_exe().context("cannot find pqlab's own program to start workers")?;
     let launcher = ProcessLauncher {
-        commands: vec![vec![own.into(), "planted-worker".into()]],
         placement: Placement::choose(None)?,
-        interruption: Interruption::default(),
+        ..ProcessLauncher::of(own_command("planted-worker")?)
     };
     let roster = Roster::call(Box::new(launcher), DEFAULT_TIMEOUT)?;
     let compared = [Truth::Control, Truth::Twin, Truth::SlowerBy(SLOWDOWN_PERCENT)];

@@ -1,13 +1,12 @@
 //! `pqlab import`: turns other tools' output into a run.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use pqlab_formats::import::{self, Decimal, MAX_FILE_BYTES, Reading};
 use pqlab_formats::sheets::imported::skipped;
 use pqlab_model::run::{Record, Run};
-use pqlab_model::{text, units};
+use pqlab_model::text;
 
 use super::Exit;
 use crate::output::{FormatArg, tell};
@@ -71,19 +70,15 @@ pub fn execute(args: Args) -> Result<Exit> {
 }
 
 fn read(path: &Path, decimal: Option<Decimal>) -> Result<Reading> {
-    if path == Path::new("-") {
-        let mut bytes = Vec::new();
-        std::io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            bail!("it is larger than the limit of {}", units::format_bytes(MAX_FILE_BYTES));
-        }
-        return Ok(import::read("standard input", &text::decode(&bytes), decimal)?);
-    }
     if path.is_dir() {
         bail!("it is a folder; name the files in it");
     }
-    let name = text::excerpt(&path.file_name().unwrap_or_default().to_string_lossy(), 255);
-    Ok(import::read(&name, &text::read(path, MAX_FILE_BYTES)?, decimal)?)
+    let name = match path.file_name().unwrap_or_default().to_string_lossy() {
+        _ if path == Path::new("-") => "standard input".into(),
+        name => text::excerpt(&name, 255),
+    };
+    let bytes = text::read_bytes_or_stdin(path, MAX_FILE_BYTES)?;
+    Ok(import::read(&name, &text::decode(&bytes), decimal)?)
 }
 
 /// What was taken from a file, and what was not.

@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "FORM,..", value_delimiter = ',')]
     keys: Vec<KeyForm>,
     /// Lengths of the signed message, such as 59 or 32,1KiB,1MiB [default: 32]
-    #[arg(long, value_name = "N,..", value_delimiter = ',', value_parser = parse_bytes)]
+    #[arg(long, value_name = "SIZE,..", value_delimiter = ',', value_parser = parse_bytes)]
     message_bytes: Vec<u64>,
     /// Calls at once, each on a CPU of its own; 1,2 gives throughput and efficiency [default: 1]
     #[arg(long, value_name = "N,..", value_delimiter = ',', value_parser = parse_threads)]

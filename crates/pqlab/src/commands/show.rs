@@ -3,11 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use pqlab_analysis::baseline_gate::BaselineGate;
 use pqlab_analysis::rows;
 use pqlab_analysis::studies::{self, Repetition};
-use pqlab_formats::sheets::study;
+use pqlab_formats::sheets::{baseline_gate, study};
 use pqlab_model::names::{NameError, normalise};
 use pqlab_model::run::Run;
+use pqlab_model::text;
+use pqlab_model::units::parse_percent;
 
 use super::Exit;
 use crate::output::{FormatArg, tell};
@@ -20,6 +23,9 @@ pub struct Args {
     /// Give each time as a ratio to this implementation's [default: the run's own baseline]
     #[arg(long, value_name = "IMPL")]
     baseline: Option<String>,
+    /// Exit 1 if a case does not work, or is shown to be slower than the baseline by more than this, such as 5%
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent, conflicts_with_all = ["published", "findings"])]
+    fail_slower: Option<f64>,
     /// Print only a study's tables, with the published figures beside the run's
     #[arg(long, conflicts_with_all = ["baseline", "findings"])]
     published: bool,
@@ -31,7 +37,10 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<Exit> {
-    let run = run_file::read(&args.file)?;
+    let run = match args.fail_slower {
+        Some(_) => run_file::read_for_gate(&args.file, true)?,
+        None => run_file::read(&args.file)?,
+    };
     let baseline = match &args.baseline {
         Some(_) if run.is_imported() => {
             bail!(
@@ -44,11 +53,29 @@ pub fn execute(args: Args) -> Result<Exit> {
     if run.torn {
         tell("warning: the file's last line is cut short, and is left out");
     }
+    if let Some(limit) = args.fail_slower {
+        return print_and_gate(&run, baseline, limit, &args);
+    }
     match args.published || args.findings {
         true => print_study(&run, &args)?,
         false => run_file::print(&run, &args.file, baseline, args.format)?,
     }
     Ok(Exit::Done)
+}
+
+fn print_and_gate(run: &Run, baseline: Option<&str>, limit: f64, args: &Args) -> Result<Exit> {
+    let name =
+        baseline.context("--fail-slower needs something to compare with; add --baseline IMPL")?;
+    let rows = rows::of(run, baseline);
+    let gate = BaselineGate::of(&rows, limit);
+    if gate.passed == 0 && !gate.has_failed() {
+        bail!(
+            "the gate can judge no case: it needs the same work on the baseline and on another implementation, in 5 launches or more"
+        );
+    }
+    run_file::print(run, &args.file, baseline, args.format)?;
+    baseline_gate::summary(&gate, name).iter().for_each(|line| tell(text::excerpt(line, 1_000)));
+    Ok(Exit::failed_if(gate.has_failed()))
 }
 
 fn print_study(run: &Run, args: &Args) -> Result<()> {

@@ -34,7 +34,8 @@ fn the_crates_keep_the_three_rules() {
     assert!(!links_any("pqlab-harness", &CRYPTOGRAPHY));
     for name in ["pqlab-analysis", "pqlab-formats"] {
         assert!(
-            !links_any(name, &["pqlab-harness", "pqlab-worker"]) && !links_any(name, &CRYPTOGRAPHY)
+            !links_any(name, &["pqlab-harness", "pqlab-worker", "pqlab-platform"])
+                && !links_any(name, &CRYPTOGRAPHY)
         );
     }
     assert!(!links("pqlab-model").iter().any(|name| name.starts_with("pqlab")));

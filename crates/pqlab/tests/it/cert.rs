@@ -128,7 +128,6 @@ fn a_hybrid_is_labelled_as_a_cost_model() {
     assert!(cert(&folder, "inspect ca.pem", 0).out.contains("cost model"));
 }
 
-#[cfg(unix)]
 #[test]
 fn the_key_is_its_owners_alone_and_nothing_is_replaced_unasked() {
     use std::os::unix::fs::PermissionsExt;

@@ -1,4 +1,4 @@
-//! `pqlab compare`, on a stored run and on altered copies of it.
+//! `pqlab compare` and the gates, on a stored run and on altered copies of it.
 
 use serde_json::Value;
 
@@ -67,4 +67,44 @@ fn what_cannot_be_compared_is_refused() {
     other_work.run("compare old.jsonl half.jsonl").expect(0);
     let refusal = other_work.refusal("compare old.jsonl half.jsonl --fail-slower 5%");
     assert!(refusal.contains("pqlab run --resume half.jsonl"), "{refusal}");
+}
+
+/// Keeps the stored run's ML-KEM cases, 0 on liboqs and 1 on aws-lc, and gives each call a time.
+fn interleaved(liboqs_ns: u64, aws_lc_ns: u64) -> Lab {
+    let lab = lab(|record| {
+        if let Some(cases) = record.get_mut("cases").and_then(Value::as_array_mut) {
+            cases.truncate(2);
+        }
+        let ns = if record["slice"]["case"] == 0 { liboqs_ns } else { aws_lc_ns };
+        let times = record.pointer_mut("/slice/samples/ns").and_then(Value::as_array_mut);
+        times.into_iter().for_each(|times| times.fill(ns.into()));
+    });
+    let stored = std::fs::read_to_string(lab.path("new.jsonl")).unwrap();
+    let is_kept = |line: &&str| {
+        let record: Value = serde_json::from_str(line).unwrap();
+        record.as_object().unwrap().values().all(|it| it["case"].as_u64().unwrap_or(0) < 2)
+    };
+    lab.write("new.jsonl", stored.lines().filter(is_kept).collect::<Vec<_>>().join("\n"));
+    lab
+}
+
+#[test]
+fn the_gate_on_a_baseline_fails_just_past_its_limit() {
+    let gate = "show new.jsonl --baseline aws-lc --fail-slower 5%";
+    assert!(interleaved(1_040, 1_000).run(gate).expect(0).stderr.contains("Gate passed: 0 of 1"));
+    let failed = interleaved(1_060, 1_000).run(gate).expect(1).stderr;
+    assert!(failed.contains("+6.0% against aws-lc\nGate failed: 1 of 1"), "{failed}");
+}
+
+#[test]
+fn the_gate_on_a_baseline_fails_what_cannot_run_and_refuses_what_it_cannot_judge() {
+    let lab = lab(|_| {});
+    let failed = lab.run("show old.jsonl --baseline liboqs --fail-slower 900%").expect(1).stderr;
+    assert!(failed.contains("is unsupported: aws-lc has no Falcon-512"), "{failed}");
+
+    let brief = "run --alg x25519 --op keygen --iterations 2 --launches 1 -o brief.jsonl";
+    lab.run(brief).expect(0);
+    let gate = "show brief.jsonl --fail-slower 5%";
+    assert!(lab.refusal(gate).contains("add --baseline"));
+    assert!(lab.refusal(&format!("{gate} --baseline aws-lc")).contains("can judge no case"));
 }

@@ -12,7 +12,7 @@ const BRIEFLY: &str = "--iterations 2 --launches 1";
 const KYBER512_SIZES: &str = "PUBLIC=800 SECRET=1632 CIPHERTEXT=768";
 
 /// Builds toy_liboqs.c as `file`, with `macros` in place of the defaults.
-fn toy(lab: &Lab, file: &str, macros: &str) {
+pub fn toy(lab: &Lab, file: &str, macros: &str) {
     let defaults = "VERSION=0.16.0 NAME=Toy-1 SOURCE=v1 PUBLIC=40 SECRET=50 CIPHERTEXT=60 TWEAK=0";
     let flags = defaults.split(' ').chain(macros.split_whitespace()).map(|it| format!("-D{it}"));
     compile(lab, file, include_str!("toy_liboqs.c"), flags.collect());

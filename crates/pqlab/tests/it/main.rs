@@ -8,6 +8,8 @@ mod checks;
 mod compare;
 mod completions;
 mod faults;
+mod fuzzing;
+mod guides;
 mod handshakes;
 mod hosts;
 mod import;

@@ -83,10 +83,13 @@ impl Outcome {
 
 /// The flag that adds the scripted worker with these arguments.
 pub fn scripted(arguments: &str) -> String {
-    let program =
-        Path::new(env!("CARGO_BIN_EXE_pqlab")).with_file_name("examples").join("scripted_worker");
+    format!("--runner \"'{}' {arguments}\"", example("scripted_worker").display())
+}
+
+pub fn example(name: &str) -> PathBuf {
+    let program = Path::new(env!("CARGO_BIN_EXE_pqlab")).with_file_name("examples").join(name);
     assert!(program.exists(), "build the examples too: `make test` does");
-    format!("--runner \"'{}' {arguments}\"", program.display())
+    program
 }
 
 /// One field of each row, as text.

@@ -2,12 +2,14 @@
  *
  * The compiler's flags give VERSION, NAME, SOURCE and the lengths PUBLIC, SECRET and CIPHERTEXT.
  * Builds with different values of TWEAK have equal sizes and disagree. CRASH crashes it on loading.
+ * SLOW adds a sleep to decapsulation.
  */
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define TEXT_OF(word) #word
 #define TEXT(macro) TEXT_OF(macro)
@@ -43,6 +45,9 @@ int OQS_KEM_keypair(const void *self, uint8_t *public_key, uint8_t *secret_key) 
 }
 
 int OQS_KEM_decaps(const void *self, uint8_t *shared, const uint8_t *ciphertext, const uint8_t *key) {
+#ifdef SLOW
+    usleep(20000);
+#endif
     memcpy(shared, key, SHARED);
     for (size_t i = 0; i < CIPHERTEXT; i++) shared[i % SHARED] ^= ciphertext[i];
     shared[0] ^= TWEAK;

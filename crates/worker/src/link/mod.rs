@@ -9,12 +9,14 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use pqlab_handshake::{Milestones, Route, Setup};
-use pqlab_link::{Network, Order, Refusal, pcap};
+use pqlab_link::{Network, Order, pcap};
 use pqlab_model::case::{Fault, Status};
 use pqlab_model::crossing::Emulation;
 use pqlab_model::handshake::{HandshakeCase, Protocol, Side, Wire};
 use pqlab_model::link::Link;
 use pqlab_model::protocol::{Capture, Samples};
+use pqlab_platform::network::{Refusal, isolate};
+use pqlab_platform::thread::cpu_wait;
 
 use self::pace::Pace;
 use self::tally::Attempt;
@@ -72,7 +74,7 @@ impl OnLink {
         let is_ssh = case.protocol == Protocol::Ssh;
         Ok(Self {
             setup,
-            network: pqlab_link::isolate().and_then(|it| Network::new(&it, link, client)),
+            network: isolate().and_then(|it| Network::new(&it, link, client)),
             pace,
             emulation: Emulation {
                 settings: link.settings(),
@@ -168,7 +170,7 @@ impl OnLink {
         let (pair, enter) = (self.setup.pair()?, |side| network.enter(side));
         let route =
             Route { server: Network::server(link), enter: &enter, patience: self.pace.patience };
-        let (waited, start) = (pqlab_link::cpu_wait(), Instant::now());
+        let (waited, start) = (cpu_wait(), Instant::now());
         let (milestones, failed) = match pair.cross(&route) {
             Ok(milestones) => (milestones, false),
             Err(Fault { status: Status::TimedOut, .. }) => {
@@ -177,7 +179,7 @@ impl OnLink {
             Err(fault) => return Err(fault),
         };
         // The thread that only reads ssh's log waits for that very program, and tells nothing.
-        let waited = pqlab_link::cpu_wait().zip(waited).filter(|_| self.awaited_bytes.is_none());
+        let waited = cpu_wait().zip(waited).filter(|_| self.awaited_bytes.is_none());
         let cpu_wait_ns =
             waited.map(|(after, before)| after.saturating_sub(before).as_nanos() as u64);
         Ok(Attempt { milestones, failed, cpu_wait_ns })

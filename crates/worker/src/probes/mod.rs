@@ -1,7 +1,5 @@
 //! Untimed passes over a workload. Their outputs are checked like any other, since an early exit uses too little.
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod heap;
 mod stack;
 
 use std::time::Instant;
@@ -10,8 +8,8 @@ use pqlab_backends::{HashProfile, HashWatcher, Registry};
 use pqlab_model::algorithm::Algorithm;
 use pqlab_model::case::Fault;
 use pqlab_model::probe::Probed;
+use pqlab_platform::{heap, thread};
 
-use crate::system;
 use crate::workload::{Instrument, Workload};
 
 /// Stack and heap take a pass each, because counting allocations needs stack of its own.
@@ -23,10 +21,12 @@ pub(crate) fn memory(workload: &mut dyn Workload, calls: usize) -> Result<Probed
     Ok(Probed { stack_bytes, ..heap_use(workload, calls)? })
 }
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn heap_use(workload: &mut dyn Workload, calls: usize) -> Result<Probed, Fault> {
     let mut uses = Vec::with_capacity(calls);
     workload.run(calls, &mut EachCall(|call: &mut dyn FnMut()| uses.push(heap::watch(call))))?;
+    let Some(uses) = uses.into_iter().collect::<Option<Vec<heap::Use>>>() else {
+        return Ok(Probed::missing("no heap figures: they need Linux with glibc".into()));
+    };
     let mean =
         |count: fn(&heap::Use) -> u64| uses.iter().map(count).sum::<u64>() as f64 / calls as f64;
     Ok(Probed {
@@ -37,11 +37,6 @@ fn heap_use(workload: &mut dyn Workload, calls: usize) -> Result<Probed, Fault> 
     })
 }
 
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-fn heap_use(_: &mut dyn Workload, _: usize) -> Result<Probed, Fault> {
-    Ok(Probed::missing("no heap figures: they need Linux with glibc".into()))
-}
-
 pub(crate) fn hash_share(
     workload: &mut dyn Workload,
     calls: usize,
@@ -50,9 +45,9 @@ pub(crate) fn hash_share(
     let mut profile_of = |calls: usize| {
         let mut profiles = Vec::with_capacity(calls);
         let watch = |call: &mut dyn FnMut()| {
-            let (cpu, wall) = (system::cpu_time(), Instant::now());
+            let (cpu, wall) = (thread::cpu_time(), Instant::now());
             let (_, profile) = watcher.watch(call);
-            let (wall, cpu) = (wall.elapsed(), system::cpu_time().saturating_sub(cpu));
+            let (wall, cpu) = (wall.elapsed(), thread::cpu_time().saturating_sub(cpu));
             profiles.push((profile, wall <= cpu.mul_f64(1.02)));
         };
         workload.run(calls, &mut EachCall(watch)).map(|()| profiles)

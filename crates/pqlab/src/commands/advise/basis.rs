@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use pqlab_analysis::compare::same_machine;
 use pqlab_analysis::rows::{self, Row};
-use pqlab_harness::platform;
 use pqlab_harness::roster::Roster;
 use pqlab_model::case::Status;
 use pqlab_model::names;
@@ -28,7 +27,7 @@ pub struct Basis {
 
 impl Basis {
     pub fn open(files: &[PathBuf], roster: &Roster) -> Result<Self> {
-        let (machine, build) = (platform::machine(), build::describe());
+        let (machine, build) = (pqlab_platform::machine(), build::describe());
         let here =
             Setting { machine, build, implementations: roster.versions(), ..Setting::default() };
         let named = files.iter().map(|path| Ok((path.clone(), run_file::read(path)?)));

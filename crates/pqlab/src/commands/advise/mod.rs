@@ -45,16 +45,16 @@ pub struct Args {
     #[arg(long, default_value = "nist")]
     policy: String,
     /// The lowest NIST security level to accept, from 1 to 5
-    #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = |n: &str| parse_count(n, 1, 5))]
+    #[arg(long, value_name = "N", value_parser = |n: &str| parse_count(n, 1, 5))]
     min_level: Option<u64>,
     /// The most that one use may send, such as 14000 or 4KiB
-    #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = parse_bytes)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
     max_bytes: Option<u64>,
     /// The most stack that any call may take, such as 32KiB
-    #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = parse_bytes)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
     max_stack: Option<u64>,
     /// A limit on the p99s of one use's calls, added up, plus the time on --link if that is given
-    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     max_p99: Option<Duration>,
     /// The path that the bytes cross: a preset, or settings such as rtt=80ms,rate=2mbit [default: broadband; iot for iot]
     #[arg(long, value_name = "SPEC")]
@@ -66,7 +66,7 @@ pub struct Args {
     #[arg(long, value_name = "WHAT", default_value = "needed")]
     measure: Measure,
     /// Measuring time for each case [default: 100ms]
-    #[arg(long, value_parser = parse_duration, allow_hyphen_values = true)]
+    #[arg(long, value_parser = parse_duration)]
     time: Option<Duration>,
     /// Seed for the order of turns and the messages [default: random]
     #[arg(long, value_name = "N", value_parser = |n: &str| parse_count(n, 0, MAX_SEED))]

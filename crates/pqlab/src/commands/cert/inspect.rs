@@ -1,6 +1,5 @@
 //! `pqlab cert inspect`: sizes, algorithms and signatures of the certificates and keys in files.
 
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -57,13 +56,7 @@ pub fn execute(registry: &Registry, args: Args) -> Result<Exit> {
 }
 
 fn read(path: &Path) -> Result<Vec<Object>> {
-    let mut bytes = Vec::new();
-    if path == Path::new("-") {
-        io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    } else {
-        bytes = text::read_bytes(path, MAX_FILE_BYTES)?;
-    }
-    Ok(pem::read(&bytes)?)
+    Ok(pem::read(&text::read_bytes_or_stdin(path, MAX_FILE_BYTES)?)?)
 }
 
 fn warn_of_others(name: &str, objects: &[Object]) {

@@ -141,10 +141,8 @@ fn check_free(path: &Path, force: bool) -> Result<()> {
 }
 
 /// A temporary file that has its Unix `mode`, less the umask, from the start.
-#[cfg_attr(not(unix), expect(unused_variables, unused_mut))]
 fn stage(folder: &Path, text: &str, mode: u32) -> Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
     let written = builder.tempfile_in(folder).and_then(|mut file| {
         file.write_all(text.as_bytes())?;

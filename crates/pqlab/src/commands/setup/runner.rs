@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
-use pqlab_harness::platform::Placement;
-use pqlab_harness::process::{Interruption, ProcessLauncher};
+use pqlab_harness::process::ProcessLauncher;
 use pqlab_harness::roster::Roster;
 use pqlab_model::protocol::Offer;
 
@@ -115,11 +114,7 @@ impl Build {
     pub fn greet(&self, command: &[&str]) -> Result<Offer> {
         let script = self.write_script(WITH_TOOLCHAIN, "\"$@\"")?;
         let words = std::iter::once(script.into()).chain(command.iter().map(Into::into));
-        let launcher = ProcessLauncher {
-            commands: vec![words.collect()],
-            placement: Placement::default(),
-            interruption: Interruption::default(),
-        };
+        let launcher = ProcessLauncher::of(words.collect());
         let roster = Roster::call(Box::new(launcher), DEFAULT_TIMEOUT)?;
         Ok(roster.members().first().context("the runner offers nothing")?.offer.clone())
     }

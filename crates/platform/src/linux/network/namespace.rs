@@ -12,7 +12,7 @@ use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_bind, mount_
 use rustix::process::{getegid, geteuid};
 use rustix::thread::{CapabilitySet, UnshareFlags, capabilities, unshare_unsafe};
 
-use crate::Refusal;
+use crate::network::Refusal;
 
 pub(super) const IN_A_CONTAINER: &str =
     "In Docker, start the container with `--security-opt seccomp=unconfined`";

@@ -1,24 +1,23 @@
-//! Linux: each side is a network namespace with a veth pair, whose second end belongs to the relay.
+//! Each side is a network namespace with a veth pair, whose second end belongs to the relay.
 
 mod namespace;
 mod netlink;
 mod port;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::net::Ipv4Addr;
-use std::num::NonZeroU64;
 use std::os::fd::{AsFd, BorrowedFd};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use pqlab_model::handshake::Side;
 use pqlab_model::link::Link;
-use rustix::thread::{CpuSet, LinkNameSpaceType, move_into_link_name_space, sched_setaffinity};
+use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 
 pub use self::namespace::{Isolation, isolate, private_folder};
 use self::netlink::Netlink;
 use self::port::Port;
-use crate::{CLIENTS, PREFIX_BITS, Refusal, SERVERS};
+use crate::network::{CLIENTS, PREFIX_BITS, Refusal, SERVERS};
 
 /// The end of the pair that the side's own stack uses, and the one that the relay does.
 const INNER: &str = "inner";
@@ -27,7 +26,7 @@ const OUTER: &str = "outer";
 const INNER_HARDWARE_ADDRESS: [u8; 6] = [2, 0, 0, 0, 0, 1];
 
 /// The client's end, and the server's.
-pub(crate) struct Ends([End; 2]);
+pub struct Ends([End; 2]);
 
 struct End {
     namespace: File,
@@ -35,7 +34,7 @@ struct End {
 }
 
 impl Ends {
-    pub(crate) fn new(_: &Isolation, link: &Link, client: Ipv4Addr) -> Result<Self, Refusal> {
+    pub fn new(_: &Isolation, link: &Link, client: Ipv4Addr) -> Result<Self, Refusal> {
         let end = |own, peers| {
             // The thread that makes a namespace cannot leave it.
             let made =
@@ -45,18 +44,18 @@ impl Ends {
         Ok(Self([end((client, 32), SERVERS)?, end((SERVERS, PREFIX_BITS), CLIENTS)?]))
     }
 
-    pub(crate) fn enter(&self, side: Side) -> io::Result<()> {
+    pub fn enter(&self, side: Side) -> io::Result<()> {
         let namespace = self.0[side as usize].namespace.as_fd();
         Ok(move_into_link_name_space(namespace, Some(LinkNameSpaceType::Network))?)
     }
 
     /// Readable when `side` has sent a packet.
-    pub(crate) fn port(&self, side: Side) -> BorrowedFd<'_> {
+    pub fn port(&self, side: Side) -> BorrowedFd<'_> {
         self.0[side as usize].port.as_fd()
     }
 
     /// The length of a packet that `from` has sent, and when it did.
-    pub(crate) fn receive(
+    pub fn receive(
         &self,
         from: Side,
         buffer: &mut [u8],
@@ -64,12 +63,12 @@ impl Ends {
         self.0[from as usize].port.receive(buffer)
     }
 
-    pub(crate) fn send(&self, to: Side, packet: &[u8]) -> io::Result<()> {
+    pub fn send(&self, to: Side, packet: &[u8]) -> io::Result<()> {
         self.0[to as usize].port.send(packet)
     }
 
     /// Packets that were dropped unread since the last call.
-    pub(crate) fn overruns(&self) -> io::Result<u64> {
+    pub fn overruns(&self) -> io::Result<u64> {
         self.0.iter().map(|end| end.port.overruns()).sum()
     }
 }
@@ -101,18 +100,4 @@ impl End {
         let port = netlink.index(OUTER).and_then(Port::open);
         Ok(Self { namespace, port: port.map_err(forbidden("packet sockets are refused"))? })
     }
-}
-
-/// Sharpens the calling thread's timers, and moves it to `cpus`. True if it has moved.
-pub(crate) fn make_punctual(cpus: &[usize]) -> bool {
-    _ = rustix::thread::set_current_timer_slack(Some(NonZeroU64::MIN));
-    let mut set = CpuSet::new();
-    cpus.iter().filter(|&&cpu| cpu < CpuSet::MAX_CPU).for_each(|&cpu| set.set(cpu));
-    sched_setaffinity(None, &set).is_ok()
-}
-
-/// How long the calling thread has been ready to run without a CPU, since it began.
-pub fn cpu_wait() -> Option<Duration> {
-    let counts = fs::read_to_string("/proc/thread-self/schedstat").ok()?;
-    counts.split_whitespace().nth(1)?.parse().ok().map(Duration::from_nanos)
 }

@@ -9,7 +9,7 @@ use pqlab_model::link::Link;
 use rustix::net::{AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType, netdevice};
 
 use super::{INNER, INNER_HARDWARE_ADDRESS, OUTER};
-use crate::PREFIX_BITS;
+use crate::network::PREFIX_BITS;
 
 /// From linux/veth.h and linux/rtnetlink.h.
 const VETH_INFO_PEER: u16 = 1;

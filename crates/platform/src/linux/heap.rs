@@ -8,14 +8,9 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::ffi::{c_int, c_void};
 
-type Block = *mut c_void;
+use crate::heap::Use;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) struct Use {
-    pub(super) peak_bytes: u64,
-    pub(super) allocated_bytes: u64,
-    pub(super) allocations: u64,
-}
+type Block = *mut c_void;
 
 #[derive(Default)]
 struct Ledger {
@@ -31,12 +26,22 @@ thread_local! {
 }
 
 /// What `call` allocates on this thread.
-pub(super) fn watch(call: &mut dyn FnMut()) -> Use {
+pub fn watch(call: &mut dyn FnMut()) -> Option<Use> {
     LEDGER.set(Ledger::default());
     COUNTING.set(true);
     call();
     COUNTING.set(false);
-    LEDGER.take().used
+    Some(LEDGER.take().used)
+}
+
+/// Outputs are held until they are checked, and then freed together. glibc would give that memory
+/// back each time, and the next timed calls would pay for its page faults.
+pub fn keep_freed_memory() {
+    // SAFETY: both are documented settings, within their documented ranges.
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 256 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
+    }
 }
 
 /// Makes a request that ends the life of `old`, if that is not null, and asks for `bytes`, if any.
@@ -142,7 +147,7 @@ mod tests {
             drop(black_box((grown, Box::new(Page([0; 4096])))));
         });
         assert_eq!(
-            used,
+            used.unwrap(),
             Use {
                 peak_bytes: 300 + 4096,
                 allocated_bytes: 1_000 + 100 + 300 + 4096,
@@ -157,6 +162,6 @@ mod tests {
         let used = watch(&mut || unsafe {
             libc::free(black_box(libc::strdup(black_box(c"seven..").as_ptr())).cast())
         });
-        assert_eq!(used, Use { peak_bytes: 8, allocated_bytes: 8, allocations: 1 });
+        assert_eq!(used.unwrap(), Use { peak_bytes: 8, allocated_bytes: 8, allocations: 1 });
     }
 }

@@ -5,12 +5,12 @@ use std::io;
 use std::net::Ipv4Addr;
 use std::os::fd::BorrowedFd;
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use pqlab_model::handshake::Side;
 use pqlab_model::link::Link;
 
-use crate::Refusal;
+use crate::network::Refusal;
 
 pub struct Isolation(Infallible);
 
@@ -25,38 +25,30 @@ pub fn private_folder(isolation: &Isolation) -> io::Result<PathBuf> {
     match isolation.0 {}
 }
 
-pub fn cpu_wait() -> Option<Duration> {
-    None
-}
-
-pub(crate) fn make_punctual(_cpus: &[usize]) -> bool {
-    false
-}
-
-pub(crate) struct Ends(Infallible);
+pub struct Ends(Infallible);
 
 impl Ends {
-    pub(crate) fn new(isolation: &Isolation, _: &Link, _: Ipv4Addr) -> Result<Self, Refusal> {
+    pub fn new(isolation: &Isolation, _: &Link, _: Ipv4Addr) -> Result<Self, Refusal> {
         match isolation.0 {}
     }
 
-    pub(crate) fn enter(&self, _: Side) -> io::Result<()> {
+    pub fn enter(&self, _: Side) -> io::Result<()> {
         match self.0 {}
     }
 
-    pub(crate) fn port(&self, _: Side) -> BorrowedFd<'_> {
+    pub fn port(&self, _: Side) -> BorrowedFd<'_> {
         match self.0 {}
     }
 
-    pub(crate) fn receive(&self, _: Side, _: &mut [u8]) -> io::Result<Option<(usize, SystemTime)>> {
+    pub fn receive(&self, _: Side, _: &mut [u8]) -> io::Result<Option<(usize, SystemTime)>> {
         match self.0 {}
     }
 
-    pub(crate) fn send(&self, _: Side, _: &[u8]) -> io::Result<()> {
+    pub fn send(&self, _: Side, _: &[u8]) -> io::Result<()> {
         match self.0 {}
     }
 
-    pub(crate) fn overruns(&self) -> io::Result<u64> {
+    pub fn overruns(&self) -> io::Result<u64> {
         match self.0 {}
     }
 }

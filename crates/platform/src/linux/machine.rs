@@ -1,0 +1,47 @@
+//! What /proc and /sys say of the machine.
+
+use std::path::Path;
+
+use pqlab_model::setting::Machine;
+
+use super::{CPUS, read};
+
+pub(crate) fn machine() -> Machine {
+    let info = read("/proc/cpuinfo").unwrap_or_default();
+    let field = |name: &str| {
+        let mut fields = info.lines().filter_map(|line| line.split_once(':'));
+        fields.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim())
+    };
+    // Hypervisors blur the name, so the numbers that tell generations apart go with it.
+    let cpu = match (field("model name"), field("cpu family").zip(field("model"))) {
+        (Some(name), Some((family, model))) => {
+            Some(format!("{name} (family {family}, model {model})"))
+        }
+        (name, _) => name.or(field("Model")).map(Into::into).or_else(|| {
+            Some(format!("implementer {}, part {}", field("CPU implementer")?, field("CPU part")?))
+        }),
+    };
+    let no_turbo = read(&format!("{CPUS}/intel_pstate/no_turbo"));
+    let boost = || Some(read(&format!("{CPUS}/cpufreq/boost"))? == "1");
+    Machine {
+        cpu,
+        governor: read(&format!("{CPUS}/cpu0/cpufreq/scaling_governor")),
+        turbo: no_turbo.map(|off| off == "0").or_else(boost),
+        virtualisation: virtualisation(field("flags")),
+        ..Machine::default()
+    }
+}
+
+/// Only x86 has a flag that tells a guest from bare metal.
+fn virtualisation(flags: Option<&str>) -> Option<String> {
+    let guest = flags.map(|flags| flags.split_whitespace().any(|flag| flag == "hypervisor"));
+    let contained =
+        ["/.dockerenv", "/run/.containerenv"].iter().any(|file| Path::new(file).exists());
+    Some(String::from(match (guest, contained) {
+        (Some(true), true) => "container in a virtual machine",
+        (Some(true), false) => "virtual machine",
+        (_, true) => "container",
+        (Some(false), false) => "none",
+        (None, false) => return None,
+    }))
+}

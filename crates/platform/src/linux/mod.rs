@@ -1,0 +1,21 @@
+//! Linux.
+
+mod counter;
+mod cpus;
+#[cfg(target_env = "gnu")]
+pub(crate) mod heap;
+mod machine;
+pub(crate) mod network;
+pub(crate) mod thread;
+
+pub use self::counter::HardwareCycles;
+pub(crate) use self::cpus::cpu_ticks;
+pub use self::cpus::cpus_by_merit;
+pub(crate) use self::machine::machine;
+
+const CPUS: &str = "/sys/devices/system/cpu";
+
+/// A file of /proc or /sys.
+fn read(path: &str) -> Option<String> {
+    std::fs::read_to_string(path).ok().map(|text| text.trim().to_owned())
+}

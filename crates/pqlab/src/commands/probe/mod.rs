@@ -1,0 +1,90 @@
+//! `pqlab probe`: which groups a server accepts, what it negotiates, and how long that takes.
+
+mod sheet;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use pqlab_backends::Registry;
+use pqlab_handshake::groups;
+use pqlab_handshake::over_rustls::Lender;
+use pqlab_handshake::probe::{self, Request, Target};
+use pqlab_model::catalogue;
+use pqlab_model::units::{parse_count, parse_duration};
+
+use self::sheet::sheet;
+use super::Exit;
+use super::serve::read_file;
+use crate::output::{FormatArg, tell, tell_caveats};
+
+const MAX_COUNT: u64 = probe::MAX_CONNECTIONS as u64 - 1;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A server of your own. The port is 443 unless given
+    #[arg(value_name = "HOST:PORT")]
+    target: Target,
+    /// Certificates to trust [default: the system's trust store]
+    #[arg(long, value_name = "PEM")]
+    ca: Option<PathBuf>,
+    /// Groups to try, as names or globs [default: all that fit TLS, but RSA and TurboSHAKE]
+    #[arg(long = "kem", value_name = "G,..", value_delimiter = ',')]
+    kems: Vec<String>,
+    /// A/B hybrids in the server's chain. Other signatures need no naming
+    #[arg(long = "sig", value_name = "A/B,..", value_delimiter = ',')]
+    signatures: Vec<String>,
+    /// The name to ask for and verify [default: HOST]
+    #[arg(long, value_name = "DNS")]
+    name: Option<String>,
+    /// Handshakes with each group that the server accepts
+    #[arg(long, value_name = "N", default_value = "5", value_parser = |n: &str| parse_count(n, 1, MAX_COUNT))]
+    count: u64,
+    /// The longest wait for a connection, and for its handshake
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_duration)]
+    timeout: Duration,
+    #[command(flatten)]
+    format: FormatArg,
+}
+
+pub fn execute(args: Args) -> Result<Exit> {
+    let registry = Registry::built_in();
+    let request = Request {
+        target: args.target,
+        name: args.name,
+        ca: args.ca.map(|path| read_file(&path, pqlab_pki::read_certificates)).transpose()?,
+        kems: match args.kems.is_empty() {
+            true => groups::known(&registry),
+            false => groups::select(&args.kems).map_err(anyhow::Error::msg)?,
+        },
+        signatures: args
+            .signatures
+            .iter()
+            .map(|name| catalogue::find(name))
+            .collect::<Result<_, _>>()?,
+        handshakes: args.count as usize,
+        timeout: args.timeout,
+    };
+    let lender = Lender { registry: &registry, preferred: None };
+    let report = match pqlab_worker::on_large_stack(|| probe::probe(lender, &request))? {
+        Ok(report) => report,
+        Err(probe::Error::Request(reason)) => bail!(reason),
+        Err(error) => {
+            tell(format_args!("error: {}: {error}", request.target));
+            return Ok(Exit::Failed);
+        }
+    };
+    args.format.print(&sheet(&request.target, &report))?;
+    let handshakes = report.groups.iter().flat_map(|group| &group.handshakes);
+    let groups = report.groups.iter().map(|group| group.kem.as_str());
+    tell_caveats(groups.chain(handshakes.map(|handshake| &*handshake.signature)));
+    let none_accepted = report.groups.iter().all(|group| group.handshakes.is_empty());
+    if none_accepted {
+        tell(format_args!(
+            "error: {} completed no handshake. Try other groups with --kem, another name with \
+             --name, or --sig if its key is an A/B hybrid",
+            request.target
+        ));
+    }
+    Ok(Exit::failed_if(none_accepted))
+}
