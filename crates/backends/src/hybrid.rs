@@ -20,9 +20,11 @@ pub(crate) fn join(parts: [&Algorithm; 2], [first, second]: [Loaded; 2]) -> Resu
         output: seam(output),
     };
     let scheme = match (first.scheme, second.scheme) {
-        (Scheme::Kem(a), Scheme::Kem(b)) => Scheme::kem(Both(a, b, seams(Field::Ciphertext))),
-        (Scheme::Signer(a), Scheme::Signer(b)) => {
-            Scheme::signer(Both(a, b, seams(Field::Signature)))
+        (Scheme::Kem(first), Scheme::Kem(second)) => {
+            Scheme::kem(Both { first, second, seams: seams(Field::Ciphertext) })
+        }
+        (Scheme::Signer(first), Scheme::Signer(second)) => {
+            Scheme::signer(Both { first, second, seams: seams(Field::Signature) })
         }
         _ => return Err(Error::Unsupported("a hybrid takes two KEMs or two signatures".into())),
     };
@@ -71,6 +73,7 @@ impl Seam {
 struct Seams {
     public_key: Seam,
     secret_key: Seam,
+    /// In the ciphertext or the signature.
     output: Seam,
 }
 
@@ -84,83 +87,94 @@ impl Seams {
 }
 
 /// The two halves of a scheme or of a key.
-struct Both<T>(T, T, Seams);
+struct Both<T> {
+    first: T,
+    second: T,
+    seams: Seams,
+}
+
+impl<T> Both<T> {
+    /// Two keys as one, with this scheme's seams.
+    fn join_keys<K>(&self, first: K, second: K) -> Box<Both<K>> {
+        Box::new(Both { first, second, seams: self.seams })
+    }
+}
 
 impl Kem for Both<Arc<dyn Kem>> {
     fn generate(&self) -> Result<KeyPair<dyn DecapsulationKey>> {
-        let (a, b) = (self.0.generate()?, self.1.generate()?);
+        let (a, b) = (self.first.generate()?, self.second.generate()?);
         Ok(KeyPair {
-            public_key: self.2.public_key.join(&a.public_key, &b.public_key),
-            secret_key: Box::new(Both(a.secret_key, b.secret_key, self.2)),
+            public_key: self.seams.public_key.join(&a.public_key, &b.public_key),
+            secret_key: self.join_keys(a.secret_key, b.secret_key),
         })
     }
 
     fn public_key(&self, encoded: &[u8]) -> Result<Box<dyn EncapsulationKey>> {
-        let (a, b) = self.2.public_key.split(encoded)?;
-        Ok(Box::new(Both(self.0.public_key(a)?, self.1.public_key(b)?, self.2)))
+        let (a, b) = self.seams.public_key.split(encoded)?;
+        Ok(self.join_keys(self.first.public_key(a)?, self.second.public_key(b)?))
     }
 
     fn secret_key(&self, encoded: &[u8]) -> Result<Box<dyn DecapsulationKey>> {
-        let (a, b) = self.2.secret_key.split(encoded)?;
-        Ok(Box::new(Both(self.0.secret_key(a)?, self.1.secret_key(b)?, self.2)))
+        let (a, b) = self.seams.secret_key.split(encoded)?;
+        Ok(self.join_keys(self.first.secret_key(a)?, self.second.secret_key(b)?))
     }
 
     fn encapsulate(&self, public_key: &[u8]) -> Result<Encapsulated> {
-        let (a, b) = self.2.public_key.split(public_key)?;
-        Ok(self.2.join_encapsulated(self.0.encapsulate(a)?, self.1.encapsulate(b)?))
+        let (a, b) = self.seams.public_key.split(public_key)?;
+        Ok(self.seams.join_encapsulated(self.first.encapsulate(a)?, self.second.encapsulate(b)?))
     }
 }
 
 impl EncapsulationKey for Both<Box<dyn EncapsulationKey>> {
     fn encapsulate(&self) -> Result<Encapsulated> {
-        Ok(self.2.join_encapsulated(self.0.encapsulate()?, self.1.encapsulate()?))
+        Ok(self.seams.join_encapsulated(self.first.encapsulate()?, self.second.encapsulate()?))
     }
 }
 
 impl DecapsulationKey for Both<Box<dyn DecapsulationKey>> {
     fn decapsulate(&self, ciphertext: &[u8]) -> Result<Vec<u8>> {
-        let (a, b) = self.2.output.split(ciphertext)?;
-        Ok([self.0.decapsulate(a)?, self.1.decapsulate(b)?].concat())
+        let (a, b) = self.seams.output.split(ciphertext)?;
+        Ok([self.first.decapsulate(a)?, self.second.decapsulate(b)?].concat())
     }
 
     fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok(self.2.secret_key.join(&self.0.to_bytes()?, &self.1.to_bytes()?))
+        Ok(self.seams.secret_key.join(&self.first.to_bytes()?, &self.second.to_bytes()?))
     }
 }
 
 impl Signer for Both<Arc<dyn Signer>> {
     fn generate(&self) -> Result<KeyPair<dyn SigningKey>> {
-        let (a, b) = (self.0.generate()?, self.1.generate()?);
+        let (a, b) = (self.first.generate()?, self.second.generate()?);
         Ok(KeyPair {
-            public_key: self.2.public_key.join(&a.public_key, &b.public_key),
-            secret_key: Box::new(Both(a.secret_key, b.secret_key, self.2)),
+            public_key: self.seams.public_key.join(&a.public_key, &b.public_key),
+            secret_key: self.join_keys(a.secret_key, b.secret_key),
         })
     }
 
     fn public_key(&self, encoded: &[u8]) -> Result<Box<dyn VerifyingKey>> {
-        let (a, b) = self.2.public_key.split(encoded)?;
-        Ok(Box::new(Both(self.0.public_key(a)?, self.1.public_key(b)?, self.2)))
+        let (a, b) = self.seams.public_key.split(encoded)?;
+        Ok(self.join_keys(self.first.public_key(a)?, self.second.public_key(b)?))
     }
 
     fn secret_key(&self, encoded: &[u8]) -> Result<Box<dyn SigningKey>> {
-        let (a, b) = self.2.secret_key.split(encoded)?;
-        Ok(Box::new(Both(self.0.secret_key(a)?, self.1.secret_key(b)?, self.2)))
+        let (a, b) = self.seams.secret_key.split(encoded)?;
+        Ok(self.join_keys(self.first.secret_key(a)?, self.second.secret_key(b)?))
     }
 }
 
 impl VerifyingKey for Both<Box<dyn VerifyingKey>> {
     fn verify(&self, message: &[u8], signature: &[u8]) -> bool {
-        let halves = self.2.output.split(signature);
-        halves.is_ok_and(|(a, b)| self.0.verify(message, a) && self.1.verify(message, b))
+        let halves = self.seams.output.split(signature);
+        halves.is_ok_and(|(a, b)| self.first.verify(message, a) && self.second.verify(message, b))
     }
 }
 
 impl SigningKey for Both<Box<dyn SigningKey>> {
     fn sign(&self, message: &[u8]) -> Result<Vec<u8>> {
-        Ok(self.2.output.join(&self.0.sign(message)?, &self.1.sign(message)?))
+        Ok(self.seams.output.join(&self.first.sign(message)?, &self.second.sign(message)?))
     }
 
     fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok(self.2.secret_key.join(&self.0.to_bytes()?, &self.1.to_bytes()?))
+        Ok(self.seams.secret_key.join(&self.first.to_bytes()?, &self.second.to_bytes()?))
     }
 }
