@@ -12,19 +12,24 @@ use crate::{
     Signer, SigningKey, VerifyingKey,
 };
 
+/// The longest first half whose length fits in [`HYBRID_LENGTH_BYTES`].
+const MAX_STATED_BYTES: usize = u16::MAX as usize;
+
 pub(crate) fn join(parts: [&Algorithm; 2], [first, second]: [Loaded; 2]) -> Result<Loaded> {
     let seam = |field: Field| Seam::between(parts, field);
-    let seams = |output: Field| Seams {
-        public_key: seam(Field::PublicKey),
-        secret_key: seam(Field::SecretKey),
-        output: seam(output),
+    let seams = |output: Field| -> Result<Seams> {
+        Ok(Seams {
+            public_key: seam(Field::PublicKey)?,
+            secret_key: seam(Field::SecretKey)?,
+            output: seam(output)?,
+        })
     };
     let scheme = match (first.scheme, second.scheme) {
         (Scheme::Kem(first), Scheme::Kem(second)) => {
-            Scheme::kem(Both { first, second, seams: seams(Field::Ciphertext) })
+            Scheme::kem(Both { first, second, seams: seams(Field::Ciphertext)? })
         }
         (Scheme::Signer(first), Scheme::Signer(second)) => {
-            Scheme::signer(Both { first, second, seams: seams(Field::Signature) })
+            Scheme::signer(Both { first, second, seams: seams(Field::Signature)? })
         }
         _ => return Err(Error::Unsupported("a hybrid takes two KEMs or two signatures".into())),
     };
@@ -42,11 +47,16 @@ enum Seam {
 }
 
 impl Seam {
-    fn between([first, second]: [&Algorithm; 2], field: Field) -> Self {
+    fn between([first, second]: [&Algorithm; 2], field: Field) -> Result<Self> {
         match (first.fixed_size(field), second.fixed_size(field)) {
-            (Some(size), _) => Self::AfterFirst(size),
-            (None, Some(size)) => Self::BeforeLast(size),
-            (None, None) => Self::Stated,
+            (Some(size), _) => Ok(Self::AfterFirst(size)),
+            (None, Some(size)) => Ok(Self::BeforeLast(size)),
+            (None, None) if first.sizes.get(field) <= Some(MAX_STATED_BYTES) => Ok(Self::Stated),
+            (None, None) => Err(Error::Unsupported(format!(
+                "where both halves vary in size, the first may have {MAX_STATED_BYTES} bytes at \
+                 most; put {} second",
+                first.name
+            ))),
         }
     }
 
@@ -176,5 +186,29 @@ impl SigningKey for Both<Box<dyn SigningKey>> {
 
     fn to_bytes(&self) -> Result<Vec<u8>> {
         Ok(self.seams.secret_key.join(&self.first.to_bytes()?, &self.second.to_bytes()?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pqlab_model::catalogue;
+
+    use super::*;
+    use crate::Registry;
+
+    #[test]
+    fn a_first_half_too_long_for_its_stated_length_is_refused() {
+        let find = |name| catalogue::find(name).unwrap();
+        // Only a loaded liboqs runs Picnic, and the seams follow from the catalogue alone.
+        let stand_in = Registry::built_in().load(&find("Ed25519"), "aws-lc").unwrap();
+        let joined = |first, second| {
+            join([&find(first), &find(second)], [stand_in.clone(), stand_in.clone()]).map(drop)
+        };
+        let reason = "where both halves vary in size, the first may have 65535 bytes at most; \
+                      put Picnic-L3-FS second";
+        assert_eq!(joined("Picnic-L3-FS", "ECDSA-P256"), Err(Error::Unsupported(reason.into())));
+        assert_eq!(joined("ECDSA-P256", "Picnic-L3-FS"), Ok(()));
+        assert_eq!(joined("Picnic-L3-FS", "Ed25519"), Ok(()));
+        assert_eq!(joined("Picnic3-L5", "ECDSA-P256"), Ok(()));
     }
 }
