@@ -9,11 +9,12 @@ use std::sync::Once;
 use oqs_sys::common::{self, OQS_CPU_EXT, OQS_STATUS};
 use oqs_sys::{kem, sig};
 
+use super::guards::{expect_length, padded, succeeded};
 use super::hash::Hash;
 use crate::{Encapsulated, EncodedKeys, Error, Result};
 
-type In = *const u8;
-type Out = *mut u8;
+pub(super) type In = *const u8;
+pub(super) type Out = *mut u8;
 pub(super) type KeypairFn<S = c_int> = unsafe extern "C" fn(Out, Out) -> S;
 pub(super) type EncapsFn<S = c_int> = unsafe extern "C" fn(Out, Out, In) -> S;
 pub(super) type DecapsFn<S = c_int> = unsafe extern "C" fn(Out, In, In) -> S;
@@ -258,16 +259,8 @@ impl SignatureCalls {
         if public_key.len() != self.lengths.public_key || signature.len() > self.lengths.output {
             return false;
         }
-        // Some algorithms read a whole signature whatever length they are told.
-        let padded;
-        let s = match signature.len() < self.lengths.output {
-            true => {
-                padded = [signature, &vec![0; self.lengths.output - signature.len()]].concat();
-                padded.as_ptr()
-            }
-            false => signature.as_ptr(),
-        };
-        let (s_len, m, m_len) = (signature.len(), message.as_ptr(), message.len());
+        let whole = padded(signature, self.lengths.output);
+        let (s, s_len, m, m_len) = (whole.as_ptr(), signature.len(), message.as_ptr(), message.len());
         let (c, c_len, key) = (pointer(context), context.len(), public_key.as_ptr());
         // SAFETY: the key has the algorithm's length, and `s` holds its longest signature.
         self.hash.run(|| unsafe {
@@ -293,18 +286,4 @@ fn keypair(function: KeypairFn, lengths: Lengths) -> Result<EncodedKeys> {
 /// Algorithms without contexts accept only a null one.
 fn pointer(context: &[u8]) -> In {
     if context.is_empty() { null() } else { context.as_ptr() }
-}
-
-pub(super) fn expect_length(what: &str, bytes: &[u8], length: usize) -> Result<()> {
-    match bytes.len() {
-        actual if actual == length => Ok(()),
-        actual => Err(Error::Failed(format!("the {what} has {actual} bytes, not {length}"))),
-    }
-}
-
-fn succeeded(status: c_int, what: &str) -> Result<()> {
-    match status {
-        0 => Ok(()),
-        _ => Err(Error::Failed(format!("liboqs reports that {what} failed"))),
-    }
 }

@@ -2,6 +2,7 @@
 
 mod code_path;
 mod ffi;
+pub(crate) mod guards;
 mod hash;
 mod kem;
 mod portable;
@@ -179,7 +180,7 @@ struct Key<C> {
 
 impl<C: Copy> Key<C> {
     fn boxed(calls: C, what: &str, bytes: &[u8], length: usize) -> Result<Box<Self>> {
-        ffi::expect_length(what, bytes, length)?;
+        guards::expect_length(what, bytes, length)?;
         Ok(Box::new(Self { calls, bytes: bytes.to_vec() }))
     }
 }

@@ -3,10 +3,7 @@
 
 use std::ffi::c_int;
 
-use super::ffi::{KemFunctions, Sign, SignatureFunctions, Verify};
-
-type In = *const u8;
-type Out = *mut u8;
+use super::ffi::{In, KemFunctions, Out, Sign, SignatureFunctions, Verify};
 
 pub(super) fn has(name: &str) -> bool {
     kem(name).is_some() || signature(name).is_some()

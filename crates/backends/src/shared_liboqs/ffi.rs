@@ -10,12 +10,13 @@ use std::sync::Once;
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use pqlab_model::algorithm::{AlgorithmType, Sizes};
+use pqlab_model::liboqs::version::Version;
 use pqlab_model::text;
 use pqlab_model::unlisted::Unlisted;
 
 use super::LoadError;
-use crate::{Encapsulated, EncodedKeys, Error, Result};
-use pqlab_model::liboqs::version::Version;
+use crate::liboqs::guards::{expect_length, padded, succeeded};
+use crate::{Encapsulated, EncodedKeys, Result};
 
 type In = *const u8;
 type Out = *mut u8;
@@ -185,11 +186,11 @@ impl Calls {
     }
 
     pub(super) fn confirm_public_key(&self, key: &[u8]) -> Result<()> {
-        confirm_length("public key", key, self.head.length_public_key)
+        expect_length("public key", key, self.head.length_public_key)
     }
 
     pub(super) fn confirm_secret_key(&self, key: &[u8]) -> Result<()> {
-        confirm_length("secret key", key, self.head.length_secret_key)
+        expect_length("secret key", key, self.head.length_secret_key)
     }
 
     pub(super) fn keypair(&self) -> Result<EncodedKeys> {
@@ -220,7 +221,7 @@ impl Calls {
     pub(super) fn decaps(&self, key: &[u8], ciphertext: &[u8]) -> Result<Vec<u8>> {
         assert_eq!(self.kind, AlgorithmType::Kem);
         self.confirm_secret_key(key)?;
-        confirm_length("ciphertext", ciphertext, self.head.length_output)?;
+        expect_length("ciphertext", ciphertext, self.head.length_output)?;
         let mut secret = vec![0; self.head.length_shared_secret];
         let (out, ciphertext) = (secret.as_mut_ptr(), ciphertext.as_ptr());
         // SAFETY: the object is a KEM, and all three buffers have its lengths.
@@ -255,11 +256,7 @@ impl Calls {
         if self.confirm_public_key(key).is_err() || !(1..=longest).contains(&length) {
             return false;
         }
-        // Some algorithms read a whole signature whatever length they are told.
-        let mut whole = std::borrow::Cow::Borrowed(signature);
-        if length < longest {
-            whole.to_mut().resize(longest, 0);
-        }
+        let whole = padded(signature, longest);
         let (text, whole, key) = (message.as_ptr(), whole.as_ptr(), key.as_ptr());
         // SAFETY: the object signs, the key has its length, and `whole` has its longest signature's.
         let call =
@@ -272,14 +269,6 @@ impl Calls {
     fn first_alone(&self, operation: usize, what: &str, call: impl Fn() -> c_int) -> Result<()> {
         let mut status = None;
         self.first_calls[operation].call_once(|| status = Some(call()));
-        match status.unwrap_or_else(call) {
-            0 => Ok(()),
-            _ => Err(Error::Failed(format!("liboqs reports that {what} failed"))),
-        }
+        succeeded(status.unwrap_or_else(call), what)
     }
-}
-
-fn confirm_length(what: &str, bytes: &[u8], expected: usize) -> Result<()> {
-    let problem = || Error::Failed(format!("the {what} has {} bytes, not {expected}", bytes.len()));
-    (bytes.len() == expected).then_some(()).ok_or_else(problem)
 }
