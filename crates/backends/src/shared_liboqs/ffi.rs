@@ -124,7 +124,7 @@ impl Api {
         let Identifier { name, kind } = *identifier;
         // SAFETY: the object is null or begins as `Head` does, and it is never freed.
         let head = unsafe { (self.directory(kind).new)(name.as_ptr()).as_ref() }?;
-        Some(Calls { api: *self, name, kind, head, first_calls: [const { Once::new() }; 3] })
+        Some(Calls { api: *self, name, kind, head, first_keypair: Once::new(), first_encaps_or_sign: Once::new(), first_decaps_or_verify: Once::new() })
     }
 
     fn directory(&self, kind: AlgorithmType) -> Directory {
@@ -157,8 +157,9 @@ pub(super) struct Calls {
     name: &'static CStr,
     kind: AlgorithmType,
     head: &'static Head,
-    /// One for each operation.
-    first_calls: [Once; 3],
+    first_keypair: Once,
+    first_encaps_or_sign: Once,
+    first_decaps_or_verify: Once,
 }
 
 // SAFETY: liboqs never writes to the object, and `first_alone` orders its lazy set-up.
@@ -201,7 +202,7 @@ impl Calls {
         let (public, secret) = (keys.public_key.as_mut_ptr(), keys.secret_key.as_mut_ptr());
         let keypair = self.api.directory(self.kind).keypair;
         // SAFETY: both buffers have the object's lengths.
-        self.first_alone(0, "key generation", || unsafe { keypair(self.head, public, secret) })?;
+        first_alone(&self.first_keypair, "key generation", || unsafe { keypair(self.head, public, secret) })?;
         Ok(keys)
     }
 
@@ -215,7 +216,7 @@ impl Calls {
         let (ciphertext, secret) = (made.ciphertext.as_mut_ptr(), made.shared_secret.as_mut_ptr());
         // SAFETY: the object is a KEM, and all three buffers have its lengths.
         let call = || unsafe { (self.api.encaps)(self.head, ciphertext, secret, key.as_ptr()) };
-        self.first_alone(1, "encapsulation", call).map(|()| made)
+        first_alone(&self.first_encaps_or_sign, "encapsulation", call).map(|()| made)
     }
 
     pub(super) fn decaps(&self, key: &[u8], ciphertext: &[u8]) -> Result<Vec<u8>> {
@@ -226,7 +227,7 @@ impl Calls {
         let (out, ciphertext) = (secret.as_mut_ptr(), ciphertext.as_ptr());
         // SAFETY: the object is a KEM, and all three buffers have its lengths.
         let call = || unsafe { (self.api.decaps)(self.head, out, ciphertext, key.as_ptr()) };
-        self.first_alone(2, "decapsulation", call).map(|()| secret)
+        first_alone(&self.first_decaps_or_verify, "decapsulation", call).map(|()| secret)
     }
 
     pub(super) fn sign(&self, key: &[u8], message: &[u8]) -> Result<Vec<u8>> {
@@ -236,7 +237,7 @@ impl Calls {
         let mut length = signature.len();
         let (out, out_length) = (signature.as_mut_ptr(), &raw mut length);
         // SAFETY: the object signs, the key has its length, and `out` holds its longest signature.
-        self.first_alone(1, "signing", || unsafe {
+        first_alone(&self.first_encaps_or_sign, "signing", || unsafe {
             (self.api.sign)(
                 self.head,
                 out,
@@ -261,14 +262,14 @@ impl Calls {
         // SAFETY: the object signs, the key has its length, and `whole` has its longest signature's.
         let call =
             || unsafe { (self.api.verify)(self.head, text, message.len(), whole, length, key) };
-        self.first_alone(2, "verification", call).is_ok()
+        first_alone(&self.first_decaps_or_verify, "verification", call).is_ok()
     }
+}
 
-    /// Old releases fill tables on first use without a lock, so other threads wait for that call.
-    #[inline]
-    fn first_alone(&self, operation: usize, what: &str, call: impl Fn() -> c_int) -> Result<()> {
-        let mut status = None;
-        self.first_calls[operation].call_once(|| status = Some(call()));
-        succeeded(status.unwrap_or_else(call), what)
-    }
+/// Old releases fill tables on first use without a lock, so other threads wait for that call.
+#[inline]
+fn first_alone(first: &Once, what: &str, call: impl Fn() -> c_int) -> Result<()> {
+    let mut status = None;
+    first.call_once(|| status = Some(call()));
+    succeeded(status.unwrap_or_else(call), what)
 }
