@@ -17,7 +17,8 @@ use crate::{Encapsulated, Error, Result};
 #[derive(Clone, Copy)]
 pub(super) enum Param<'a> {
     Bytes(&'static CStr, &'a [u8]),
-    Text(&'static CStr, &'a str),
+    /// A C string, because OpenSSL takes a length of zero to mean "up to the NUL".
+    Text(&'static CStr, &'a CStr),
     Unsigned(&'static CStr, u32),
     Number(&'static CStr, &'a BigNumRef),
 }
@@ -128,7 +129,7 @@ impl ParamArray {
                         sys::OSSL_PARAM_BLD_push_octet_string(builder, name.as_ptr(), data, length)
                     }
                     Param::Text(name, text) => {
-                        let (data, length) = (text.as_ptr().cast(), text.len());
+                        let (data, length) = (text.as_ptr(), text.count_bytes());
                         sys::OSSL_PARAM_BLD_push_utf8_string(builder, name.as_ptr(), data, length)
                     }
                     Param::Unsigned(name, value) => {

@@ -1,5 +1,7 @@
 //! Makes OpenSSL's key objects, and converts them to and from the shared encodings.
 
+use std::ffi::CStr;
+
 use openssl::bn::BigNum;
 use openssl::pkey::{HasPublic, PKey, Private, Public};
 use openssl::rsa::Rsa;
@@ -12,7 +14,7 @@ pub(super) enum KeyType {
     /// A type, by name, whose keys are plain byte strings.
     Raw(&'static str),
     Curve {
-        group: &'static str,
+        group: &'static CStr,
         scalar_bytes: i32,
     },
     Rsa {
@@ -21,8 +23,8 @@ pub(super) enum KeyType {
 }
 
 impl KeyType {
-    pub(super) const P256: Self = Self::Curve { group: "P-256", scalar_bytes: 32 };
-    pub(super) const P384: Self = Self::Curve { group: "P-384", scalar_bytes: 48 };
+    pub(super) const P256: Self = Self::Curve { group: c"P-256", scalar_bytes: 32 };
+    pub(super) const P384: Self = Self::Curve { group: c"P-384", scalar_bytes: 48 };
 
     /// A secret key and its encoded public key.
     pub(super) fn generate(self) -> Result<(PKey<Private>, Vec<u8>)> {
