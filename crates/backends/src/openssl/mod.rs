@@ -53,7 +53,7 @@ fn scheme(algorithm: &'static Algorithm) -> Option<Scheme> {
         (_, "X25519") => Scheme::kem(DhKem(Ecdh(raw))),
         (_, "ECDH-P256") => Scheme::kem(DhKem(Ecdh(KeyType::P256))),
         (_, "ECDH-P384") => Scheme::kem(DhKem(Ecdh(KeyType::P384))),
-        ("ML-DSA" | "SLH-DSA", _) | (_, "Ed25519") => signer(raw, None, None),
+        ("ML-DSA" | "SLH-DSA" | "EdDSA", _) => signer(raw, None, None),
         (_, "ECDSA-P256") => signer(KeyType::P256, Some(Md::sha256()), None),
         (_, "ECDSA-P384") => signer(KeyType::P384, Some(Md::sha384()), None),
         ("RSA-PSS", _) => signer(rsa()?, Some(Md::sha256()), Some(Padding::PKCS1_PSS)),
@@ -73,6 +73,19 @@ impl From<ErrorStack> for Error {
 mod tests {
     use super::*;
     use crate::{Kem, Registry};
+
+    #[test]
+    fn a_new_member_of_a_family_needs_no_code() {
+        let ed448 = Algorithm { name: "Ed448".into(), ..catalogue::find("Ed25519").unwrap() };
+        let Some(Scheme::Signer(signer)) = scheme(Box::leak(Box::new(ed448))) else {
+            panic!("OpenSSL has Ed448");
+        };
+        let pair = signer.generate().unwrap();
+        let secret_key = pair.secret_key.to_bytes().unwrap();
+        let signature = signer.sign(&secret_key, b"text").unwrap();
+        assert_eq!([pair.public_key.len(), secret_key.len(), signature.len()], [57, 57, 114]);
+        assert!(signer.verify(&pair.public_key, b"text", &signature));
+    }
 
     #[test]
     fn joined_hybrid_groups_agree_with_the_native_ones() {
