@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use pqlab_model::text;
 use serde::Deserialize;
 
-pub const MAX_FILE_BYTES: u64 = 256 << 20;
+const MAX_FILE_BYTES: u64 = 256 << 20;
 /// Enough for a checkout of NIST's ACVP-Server, and a bound on loops of links.
 const MAX_DEPTH: usize = 4;
 const ALGORITHMS: [&str; 3] = ["ML-KEM", "ML-DSA", "SLH-DSA"];

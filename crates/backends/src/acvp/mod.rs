@@ -6,7 +6,7 @@ mod verdict;
 
 use pqlab_model::check::Tally;
 
-pub use self::file::{AcvpError, MAX_FILE_BYTES, TestGroup, read_folder};
+pub use self::file::{AcvpError, TestGroup, read_folder};
 use crate::{Error, Scheme};
 
 /// Runs a group's cases. One that the implementation's API cannot take is skipped, with the reason.

@@ -1,4 +1,6 @@
 //! The message M′ of a pre-hash signature (FIPS 204, algorithm 4; FIPS 205, algorithm 23).
+//!
+//! It hashes with OpenSSL and not with `slh-dsa`'s `PreHash`, which is tested against it.
 
 use openssl::hash::{self, MessageDigest};
 

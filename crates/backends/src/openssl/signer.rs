@@ -16,6 +16,7 @@ pub(super) struct EvpSigner {
     pub(super) key_type: KeyType,
     /// `None` where the algorithm hashes the message itself.
     pub(super) digest: Option<&'static MdRef>,
+    /// Only PSS is set on a context: PKCS#1 v1.5 is OpenSSL's default.
     pub(super) padding: Option<Padding>,
 }
 

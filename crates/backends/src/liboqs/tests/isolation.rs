@@ -93,6 +93,7 @@ fn every_mode_side_by_side_on_several_threads() {
         }
     }
     schemes.push(load("ML-KEM-768-TurboSHAKE/HQC-128", "liboqs"));
+    assert_eq!(schemes.len(), 13, "the strides below must reach every scheme");
     let expected: Vec<String> = schemes.iter().map(|scheme| digest(scheme, 1)).collect();
     assert!(expected[0] == expected[1] && expected[1] != expected[2]);
     let watcher = REGISTRY.hash_watcher(&find("ML-KEM-768"), "liboqs").unwrap();
