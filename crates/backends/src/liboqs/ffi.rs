@@ -260,7 +260,8 @@ impl SignatureCalls {
             return false;
         }
         let whole = padded(signature, self.lengths.output);
-        let (s, s_len, m, m_len) = (whole.as_ptr(), signature.len(), message.as_ptr(), message.len());
+        let (s, s_len, m, m_len) =
+            (whole.as_ptr(), signature.len(), message.as_ptr(), message.len());
         let (c, c_len, key) = (pointer(context), context.len(), public_key.as_ptr());
         // SAFETY: the key has the algorithm's length, and `s` holds its longest signature.
         self.hash.run(|| unsafe {

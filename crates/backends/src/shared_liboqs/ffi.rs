@@ -124,7 +124,15 @@ impl Api {
         let Identifier { name, kind } = *identifier;
         // SAFETY: the object is null or begins as `Head` does, and it is never freed.
         let head = unsafe { (self.directory(kind).new)(name.as_ptr()).as_ref() }?;
-        Some(Calls { api: *self, name, kind, head, first_keypair: Once::new(), first_encaps_or_sign: Once::new(), first_decaps_or_verify: Once::new() })
+        Some(Calls {
+            api: *self,
+            name,
+            kind,
+            head,
+            first_keypair: Once::new(),
+            first_encaps_or_sign: Once::new(),
+            first_decaps_or_verify: Once::new(),
+        })
     }
 
     fn directory(&self, kind: AlgorithmType) -> Directory {
@@ -202,7 +210,9 @@ impl Calls {
         let (public, secret) = (keys.public_key.as_mut_ptr(), keys.secret_key.as_mut_ptr());
         let keypair = self.api.directory(self.kind).keypair;
         // SAFETY: both buffers have the object's lengths.
-        first_alone(&self.first_keypair, "key generation", || unsafe { keypair(self.head, public, secret) })?;
+        first_alone(&self.first_keypair, "key generation", || unsafe {
+            keypair(self.head, public, secret)
+        })?;
         Ok(keys)
     }
 
