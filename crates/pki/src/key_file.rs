@@ -67,8 +67,9 @@ impl KeyFile {
         if self.public_key.as_ref().is_some_and(|stated| *stated != key.public_key) {
             return Err(inconsistent(&key.algorithm, FOREIGN_PUBLIC_KEY));
         }
-        // OpenSSL has checked RSA and EC keys by their arithmetic.
-        if !matches!(layout, Layout::Rsa | Layout::Curve) {
+        // OpenSSL has checked an RSA key's arithmetic. An EC key's too, but on the curve that the
+        // ECPrivateKey names, which need not be the identifier's.
+        if layout != Layout::Rsa {
             check_pair(registry, &key)?;
         }
         Ok(key)

@@ -1,5 +1,9 @@
 //! Private keys in every form: round trips, the RFCs' examples, and keys that contradict themselves.
 
+use der::asn1::AnyRef;
+use der::{Encode, Tag};
+use openssl::ec::{EcGroup, EcKey};
+use openssl::nid::Nid;
 use pqlab_model::catalogue;
 use pqlab_pki::{Error, KeyForm, PrivateKey, generate_key, pem, read_private_key, spki};
 
@@ -101,6 +105,20 @@ fn a_key_that_contradicts_itself_is_refused() {
         let result = read(&key.to_pkcs8(KeyForm::Expanded));
         assert!(matches!(result, Err(Error::InconsistentKey { .. })), "{name}: {result:?}");
     }
+}
+
+#[test]
+fn a_key_on_another_curve_than_its_identifier_names_is_refused() {
+    let element = |tag, contents: &[u8]| AnyRef::new(tag, contents).unwrap().to_der().unwrap();
+    let p256 = pqlab_pki::public_key_algorithm_id(&algorithm("ECDSA-P256")).unwrap();
+    let on_p384 = EcKey::generate(&EcGroup::from_curve_name(Nid::SECP384R1).unwrap()).unwrap();
+    let fields = [
+        element(Tag::Integer, &[0]),
+        element(Tag::Sequence, &p256),
+        element(Tag::OctetString, &on_p384.private_key_to_der().unwrap()),
+    ];
+    let result = read(&element(Tag::Sequence, &fields.concat()));
+    assert!(matches!(result, Err(Error::InconsistentKey { .. })), "{result:?}");
 }
 
 #[test]
