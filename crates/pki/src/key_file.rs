@@ -10,6 +10,11 @@ use crate::identifiers::{self, Layout};
 use crate::pem::{self, Kind};
 use crate::{Error, KeyForm, PrivateKey, Result, key, naming};
 
+/// An RSAPrivateKey is 4.5 to 5 times as long as its modulus, and 6 with the longest exponent.
+const MAX_RSA_KEY_IN_MODULI: usize = 7;
+
+const FOREIGN_PUBLIC_KEY: &str = "its public key does not belong to its secret key";
+
 /// The one private key in a PEM or DER file: PKCS#8, or the older forms of RSA and EC keys.
 ///
 /// An RSA key gets the algorithm RSA-PSS, with which TLS 1.3 signs, and an EC key ECDSA.
@@ -95,8 +100,6 @@ fn as_pkcs8(der: &[u8]) -> Result<Vec<u8>> {
     converted.map_err(|_| Error::Malformed("the key is not valid PKCS#8, PKCS#1 or SEC 1".into()))
 }
 
-const FOREIGN_PUBLIC_KEY: &str = "its public key does not belong to its secret key";
-
 /// The seed, the expanded key or both, told apart by tag as RFC 9881 asks.
 fn choice(registry: &Registry, algorithm: &Algorithm, private_key: &[u8]) -> Result<PrivateKey> {
     let from_seed = |seed: &[u8]| {
@@ -175,7 +178,9 @@ fn rsa(candidates: &[Algorithm], private_key: &[u8]) -> Result<PrivateKey> {
         let bits = key.n().num_bits();
         Error::Unsupported(format!("pqlab has no RSA of {bits} bits; `pqlab list` shows its sizes"))
     })?;
-    if !key.check_key().unwrap_or(false) {
+    // The check tests each stated prime first, which for a huge one takes hours.
+    let is_oversized = private_key.len() > MAX_RSA_KEY_IN_MODULI * key.size() as usize;
+    if is_oversized || !key.check_key().unwrap_or(false) {
         return Err(inconsistent(algorithm, "its primes do not fit its modulus and exponents"));
     }
     Ok(pair(algorithm, key.public_key_to_der_pkcs1()?, key.private_key_to_der()?))

@@ -2,8 +2,10 @@
 
 use der::asn1::AnyRef;
 use der::{Encode, Tag};
+use openssl::bn::BigNum;
 use openssl::ec::{EcGroup, EcKey};
 use openssl::nid::Nid;
+use openssl::rsa::Rsa;
 use pqlab_model::catalogue;
 use pqlab_pki::{Error, KeyForm, PrivateKey, generate_key, pem, read_private_key, spki};
 
@@ -118,6 +120,21 @@ fn a_key_on_another_curve_than_its_identifier_names_is_refused() {
         element(Tag::OctetString, &on_p384.private_key_to_der().unwrap()),
     ];
     let result = read(&element(Tag::Sequence, &fields.concat()));
+    assert!(matches!(result, Err(Error::InconsistentKey { .. })), "{result:?}");
+}
+
+#[test]
+fn an_rsa_key_with_a_huge_prime_is_refused_untested() {
+    let power_of_two_and_one = |exponent| {
+        let mut number = BigNum::from_u32(1).unwrap();
+        number.set_bit(exponent).unwrap();
+        number
+    };
+    // The 18th Fermat number has no factor that trial division finds.
+    let [n, e, d, p, q, dp, dq, inverse] =
+        [2047, 16, 1, 1 << 18, 1, 1, 1, 1].map(power_of_two_and_one);
+    let key = Rsa::from_private_components(n, e, d, p, q, dp, dq, inverse).unwrap();
+    let result = read(&key.private_key_to_der().unwrap());
     assert!(matches!(result, Err(Error::InconsistentKey { .. })), "{result:?}");
 }
 
