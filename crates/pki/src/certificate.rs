@@ -27,6 +27,9 @@ pub struct Certificate<'a> {
     /// The copy of `signature_id` that the signature covers.
     pub(crate) signed_signature_id: Identifier,
     pub(crate) key: PublicKey<'a>,
+    /// Found once, because they are compared for each pair of a certificate and a namesake.
+    pub(crate) key_identifier: Option<&'a [u8]>,
+    pub(crate) issuer_key_identifier: Option<&'a [u8]>,
     /// Version and serial number.
     head: &'a [u8],
     issuer: Element<'a>,
@@ -90,6 +93,7 @@ impl<'a> Certificate<'a> {
         let tail = fields.rest();
         let _unique_ids = [1, 2].map(|number| fields.optional(asn1::primitive(number)));
         let extensions = fields.optional(asn1::constructed(3)).map(extensions).transpose()?;
+        let extensions = extensions.unwrap_or_default();
         fields.finish("certificate's fields")?;
         Ok(Self {
             der,
@@ -98,12 +102,14 @@ impl<'a> Certificate<'a> {
             signature_id,
             signed_signature_id,
             key,
+            key_identifier: key_identifier(&extensions),
+            issuer_key_identifier: issuer_key_identifier(&extensions),
             head,
             issuer,
             validity,
             subject,
             tail,
-            extensions: extensions.unwrap_or_default(),
+            extensions,
         })
     }
 
@@ -153,7 +159,8 @@ impl<'a> Certificate<'a> {
 
     /// The algorithm of a second signature in the extensions (X.509 of 2019, 9.8).
     pub fn alternative_signature_algorithm(&self) -> Option<String> {
-        let mut value = Elements::of(self.extension(ALTERNATIVE_SIGNATURE_ALGORITHM)?.value);
+        let mut value =
+            Elements::of(find(&self.extensions, ALTERNATIVE_SIGNATURE_ALGORITHM)?.value);
         Some(naming::algorithm(&Identifier::take(&mut value, "algorithm").ok()?.oid))
     }
 
@@ -163,7 +170,7 @@ impl<'a> Certificate<'a> {
         let name_bytes = self.issuer.encoded.len() + self.subject.encoded.len();
         let extension_bytes = self.extensions.iter().map(|entry| entry.encoded_bytes).sum();
         let counted = public_key_bytes + signature_bytes + name_bytes + extension_bytes;
-        let timestamps = self.extension(SIGNED_CERTIFICATE_TIMESTAMPS);
+        let timestamps = find(&self.extensions, SIGNED_CERTIFICATE_TIMESTAMPS);
         Sizes {
             der_bytes: self.der.len(),
             public_key_bytes,
@@ -197,20 +204,6 @@ impl<'a> Certificate<'a> {
         let signature = asn1::bit_string(&blank(algorithm.sizes.signature_bytes));
         Ok(asn1::sequence(&[&signed, &identifier, &signature]).len())
     }
-
-    pub(crate) fn key_identifier(&self) -> Option<&'a [u8]> {
-        let mut value = Elements::of(self.extension(SUBJECT_KEY_IDENTIFIER)?.value);
-        Some(value.optional(Tag::OctetString)?.contents)
-    }
-
-    pub(crate) fn issuer_key_identifier(&self) -> Option<&'a [u8]> {
-        let mut value = Elements::of(self.extension(AUTHORITY_KEY_IDENTIFIER)?.value);
-        Some(value.optional(Tag::Sequence)?.children().optional(asn1::primitive(0))?.contents)
-    }
-
-    fn extension(&self, oid: &str) -> Option<&Extension<'a>> {
-        self.extensions.iter().find(|extension| extension.oid == oid)
-    }
 }
 
 impl<'a> PublicKey<'a> {
@@ -239,6 +232,20 @@ fn extensions(field: Element<'_>) -> Result<Vec<Extension<'_>>> {
         extensions.push(Extension { oid, value, encoded_bytes: extension.encoded.len() });
     }
     Ok(extensions)
+}
+
+fn find<'a, 'b>(extensions: &'b [Extension<'a>], oid: &str) -> Option<&'b Extension<'a>> {
+    extensions.iter().find(|extension| extension.oid == oid)
+}
+
+fn key_identifier<'a>(extensions: &[Extension<'a>]) -> Option<&'a [u8]> {
+    let mut value = Elements::of(find(extensions, SUBJECT_KEY_IDENTIFIER)?.value);
+    Some(value.optional(Tag::OctetString)?.contents)
+}
+
+fn issuer_key_identifier<'a>(extensions: &[Extension<'a>]) -> Option<&'a [u8]> {
+    let mut value = Elements::of(find(extensions, AUTHORITY_KEY_IDENTIFIER)?.value);
+    Some(value.optional(Tag::Sequence)?.children().optional(asn1::primitive(0))?.contents)
 }
 
 /// OpenSSL knows the attributes' names and every string type. What it refuses is shown in hex.

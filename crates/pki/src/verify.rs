@@ -80,7 +80,7 @@ fn judge(
     }
     // A namesake with another key identifier may have signed, but its failure proves nothing.
     let is_another = |issuer: usize| {
-        let identifiers = certificate.issuer_key_identifier().zip(all[issuer].key_identifier());
+        let identifiers = certificate.issuer_key_identifier.zip(all[issuer].key_identifier);
         identifiers.is_some_and(|(wanted, found)| wanted != found)
     };
     let takes = |issuer: &usize| method.takes(certificate, &all[*issuer].key);

@@ -28,6 +28,22 @@ fn a_flipped_signature_bit_fails_that_certificate_alone() {
 }
 
 #[test]
+fn a_namesake_with_another_key_identifier_condemns_nothing() {
+    let issued = issue(&spec("Ed25519,Ed25519"));
+    let (leaf, mut root) = (issued.chain[0].clone(), issued.ca);
+    let after = |marker: &[u8]| {
+        root.windows(marker.len()).position(|bytes| bytes == marker).unwrap() + marker.len()
+    };
+    // The end of Ed25519's OID and the key's header; subjectKeyIdentifier's OID and two headers.
+    let key = after(&[0x65, 0x70, 0x03, 0x21, 0x00]);
+    let key_identifier = after(&[0x55, 0x1D, 0x0E, 0x04, 0x16, 0x04, 0x14]);
+    root[key..][..32].copy_from_slice(&issued.key.public_key);
+    assert_eq!(verified(&[leaf.clone(), root.clone()])[0], Some(false));
+    root[key_identifier] ^= 1;
+    assert_eq!(verified(&[leaf, root])[0], None);
+}
+
+#[test]
 fn hash_slh_dsa_verifies_with_the_hash_that_rfc_9909_gives_it() {
     for (name, last_arc, hash) in
         [("SLH-DSA-SHA2-128f", 36, "SHA2-256"), ("SLH-DSA-SHAKE-128f", 42, "SHAKE-128")]
