@@ -190,7 +190,7 @@ impl<'a> Certificate<'a> {
         let blank = |size: Option<usize>| vec![0; size.unwrap_or_default()];
         let key = match naming::is_kem(&self.key.id.oid) {
             true => self.key.encoded.to_vec(),
-            false => spki(algorithm, &blank(algorithm.sizes.public_key_bytes))?,
+            false => spki(algorithm, &blank(algorithm.sizes.public_key_bytes)),
         };
         let signed = asn1::sequence(&[
             self.head,

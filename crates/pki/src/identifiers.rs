@@ -42,8 +42,14 @@ pub(crate) struct Encoding {
 }
 
 /// The contents of the AlgorithmIdentifier in a SubjectPublicKeyInfo or a PKCS#8 key.
-pub fn public_key_algorithm_id(algorithm: &Algorithm) -> Result<Vec<u8>> {
-    Ok(key_id(algorithm))
+pub fn public_key_algorithm_id(algorithm: &Algorithm) -> Vec<u8> {
+    let encoding = encoding(algorithm);
+    let parameters = match (&encoding.curve, encoding.layout) {
+        (Some(curve), _) => asn1::oid(curve),
+        (None, Layout::Rsa) => asn1::NULL.to_vec(),
+        (None, _) => Vec::new(),
+    };
+    [asn1::oid(&encoding.key_oid.clone().unwrap_or_else(|| oid(algorithm))), parameters].concat()
 }
 
 /// The contents of the AlgorithmIdentifier of a certificate's signature.
@@ -55,19 +61,9 @@ pub fn signature_algorithm_id(algorithm: &Algorithm) -> Result<Vec<u8>> {
 }
 
 /// The DER of a SubjectPublicKeyInfo.
-pub fn spki(algorithm: &Algorithm, public_key: &[u8]) -> Result<Vec<u8>> {
-    let identifier = asn1::encode(Tag::Sequence, &key_id(algorithm));
-    Ok(asn1::sequence(&[&identifier, &asn1::bit_string(public_key)]))
-}
-
-pub(crate) fn key_id(algorithm: &Algorithm) -> Vec<u8> {
-    let encoding = encoding(algorithm);
-    let parameters = match (&encoding.curve, encoding.layout) {
-        (Some(curve), _) => asn1::oid(curve),
-        (None, Layout::Rsa) => asn1::NULL.to_vec(),
-        (None, _) => Vec::new(),
-    };
-    [asn1::oid(&encoding.key_oid.clone().unwrap_or_else(|| oid(algorithm))), parameters].concat()
+pub fn spki(algorithm: &Algorithm, public_key: &[u8]) -> Vec<u8> {
+    let identifier = asn1::encode(Tag::Sequence, &public_key_algorithm_id(algorithm));
+    asn1::sequence(&[&identifier, &asn1::bit_string(public_key)])
 }
 
 pub(crate) fn encoding(algorithm: &Algorithm) -> &'static Encoding {
@@ -86,14 +82,14 @@ pub(crate) fn with_key_id(identifier: &[u8]) -> Vec<Algorithm> {
         let (signatures, kems): (Vec<_>, Vec<_>) =
             catalogue::all().iter().partition(|entry| entry.kind == AlgorithmType::Signature);
         for algorithm in signatures.into_iter().chain(kems) {
-            index.entry(key_id(algorithm)).or_default().push(algorithm.clone());
+            index.entry(public_key_algorithm_id(algorithm)).or_default().push(algorithm.clone());
         }
         index
     });
     INDEX.get(identifier).cloned().unwrap_or_else(|| {
         let hybrid =
             asn1::Elements::of(identifier).oid("algorithm").ok().and_then(|oid| with_oid(&oid));
-        hybrid.into_iter().filter(|hybrid| key_id(hybrid) == identifier).collect()
+        hybrid.into_iter().filter(|hybrid| public_key_algorithm_id(hybrid) == identifier).collect()
     })
 }
 

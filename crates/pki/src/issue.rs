@@ -149,7 +149,7 @@ impl Issuing<'_> {
             &issuer.name,
             validity,
             &subject.name,
-            &spki(&subject.key.algorithm, &subject.key.public_key)?,
+            &spki(&subject.key.algorithm, &subject.key.public_key),
             &extensions::field(role, self.usage, &key_id, &issuer_id),
         ]);
         let signer = self.registry.signer(algorithm, self.preferred)?;

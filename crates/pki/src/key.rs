@@ -63,7 +63,7 @@ impl PrivateKey {
             }
             _ => self.expanded(),
         };
-        pkcs8(&identifiers::key_id(&self.algorithm), &private_key)
+        pkcs8(&identifiers::public_key_algorithm_id(&self.algorithm), &private_key)
     }
 
     pub(crate) fn from_seed(

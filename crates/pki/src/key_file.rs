@@ -188,8 +188,11 @@ fn rsa(candidates: &[Algorithm], private_key: &[u8]) -> Result<PrivateKey> {
 
 /// OpenSSL derives public keys, and checks the hash that ML-DSA and ML-KEM keep of theirs.
 fn import(algorithm: &Algorithm, private_key: &[u8]) -> Result<PKey<Private>> {
-    PKey::private_key_from_pkcs8(&key::pkcs8(&identifiers::key_id(algorithm), private_key))
-        .map_err(|_| inconsistent(algorithm, "its parts do not make a valid key"))
+    PKey::private_key_from_pkcs8(&key::pkcs8(
+        &identifiers::public_key_algorithm_id(algorithm),
+        private_key,
+    ))
+    .map_err(|_| inconsistent(algorithm, "its parts do not make a valid key"))
 }
 
 /// Signs and verifies, or encapsulates and decapsulates.

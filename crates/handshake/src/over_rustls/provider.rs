@@ -41,8 +41,7 @@ impl Lender<'_> {
     pub fn verifiers(self, signatures: &[&Algorithm]) -> Result<WebPkiSupportedAlgorithms, Fault> {
         let mut verifiers: Vec<Verifier> = Vec::new();
         for algorithm in signatures {
-            let key_id =
-                pqlab_pki::public_key_algorithm_id(algorithm).map_err(certificate_fault)?;
+            let key_id = pqlab_pki::public_key_algorithm_id(algorithm);
             let id = pqlab_pki::signature_algorithm_id(algorithm).map_err(certificate_fault)?;
             let signer = self.registry.signer(algorithm, self.preferred)?;
             let sized = (public_key_bytes(algorithm), signer);

@@ -174,9 +174,9 @@ impl Server {
 fn check_leaf(certified: &CertifiedKey, key: &PrivateKey) -> Result<(), Error> {
     let stated =
         ParsedCertificate::try_from(certified.end_entity_cert()?)?.subject_public_key_info();
-    match pqlab_pki::spki(&key.algorithm, &key.public_key) {
-        Ok(spki) if spki == *stated => Ok(()),
-        _ => Err(Error::KeyMismatch(key.algorithm.name.clone())),
+    match pqlab_pki::spki(&key.algorithm, &key.public_key) == *stated {
+        true => Ok(()),
+        false => Err(Error::KeyMismatch(key.algorithm.name.clone())),
     }
 }
 

@@ -120,7 +120,7 @@ fn identifiers_are_those_of_rustls() {
         ("RSA-PSS-3072", alg_id::RSA_ENCRYPTION, alg_id::RSA_PSS_SHA256),
         ("RSA-PKCS1-2048", alg_id::RSA_ENCRYPTION, alg_id::RSA_PKCS1_SHA256),
     ] {
-        assert_eq!(pqlab_pki::public_key_algorithm_id(&algorithm(name)).unwrap(), *key, "{name}");
+        assert_eq!(pqlab_pki::public_key_algorithm_id(&algorithm(name)), *key, "{name}");
         assert_eq!(signature_algorithm_id(&algorithm(name)).unwrap(), *signature, "{name}");
     }
 }

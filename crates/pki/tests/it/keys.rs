@@ -52,7 +52,7 @@ fn every_implementation_makes_keys_that_the_others_read() {
 #[test]
 fn sizes_are_the_published_ones() {
     let (kem, signature) = (generate("ML-KEM-768"), generate("ML-DSA-65"));
-    assert_eq!(spki(&kem.algorithm, &kem.public_key).unwrap().len(), 1206);
+    assert_eq!(spki(&kem.algorithm, &kem.public_key).len(), 1206);
     assert_eq!(kem.to_pkcs8(KeyForm::Seed).len(), 86);
     assert_eq!(signature.to_pkcs8(KeyForm::Seed).len(), 54);
 }
@@ -70,7 +70,7 @@ fn the_examples_of_the_rfcs_are_read_and_written_byte_for_byte() {
             let example = der(&format!("{stem}-{form}.priv"));
             assert_eq!(from_seed.to_pkcs8(form), example, "{stem} {form}");
             let key = read(&example).unwrap();
-            assert_eq!(spki(&key.algorithm, &key.public_key).unwrap(), der(&format!("{stem}.pub")));
+            assert_eq!(spki(&key.algorithm, &key.public_key), der(&format!("{stem}.pub")));
         }
     }
     for (name, form) in [
@@ -112,7 +112,7 @@ fn a_key_that_contradicts_itself_is_refused() {
 #[test]
 fn a_key_on_another_curve_than_its_identifier_names_is_refused() {
     let element = |tag, contents: &[u8]| AnyRef::new(tag, contents).unwrap().to_der().unwrap();
-    let p256 = pqlab_pki::public_key_algorithm_id(&algorithm("ECDSA-P256")).unwrap();
+    let p256 = pqlab_pki::public_key_algorithm_id(&algorithm("ECDSA-P256"));
     let on_p384 = EcKey::generate(&EcGroup::from_curve_name(Nid::SECP384R1).unwrap()).unwrap();
     let fields = [
         element(Tag::Integer, &[0]),
@@ -142,7 +142,7 @@ fn an_rsa_key_with_a_huge_prime_is_refused_untested() {
 fn a_file_without_one_usable_key_says_what_it_holds() {
     let key = generate("ML-DSA-44");
     let block = pem::encode(pem::PRIVATE_KEY, &key.to_pkcs8(KeyForm::Seed));
-    let public = pem::encode("PUBLIC KEY", &spki(&key.algorithm, &key.public_key).unwrap());
+    let public = pem::encode("PUBLIC KEY", &spki(&key.algorithm, &key.public_key));
     let short = PrivateKey { seed: Some(vec![7; 31]), ..key }.to_pkcs8(KeyForm::Seed);
     for (file, cause) in [
         (block.repeat(2).into_bytes(), "2 private keys"),

@@ -71,7 +71,7 @@ fn openssl_reads_our_keys_in_each_form() {
         for &form in KeyForm::ALL {
             openssl.write("key.pem", pem::PRIVATE_KEY, &key.to_pkcs8(form));
             let derived = openssl.run("pkey -in key.pem -pubout -outform DER");
-            assert_eq!(derived, spki(&key.algorithm, &key.public_key).unwrap(), "{name} {form}");
+            assert_eq!(derived, spki(&key.algorithm, &key.public_key), "{name} {form}");
         }
     }
 }
@@ -97,7 +97,7 @@ fn we_read_the_keys_of_openssl() {
         let key = read_private_key(&REGISTRY, &openssl.read("key")).expect(&command);
         assert_eq!(key.algorithm.name, name);
         let derived = openssl.run("pkey -in key -pubout -outform DER");
-        assert_eq!(derived, spki(&key.algorithm, &key.public_key).unwrap(), "{command}");
+        assert_eq!(derived, spki(&key.algorithm, &key.public_key), "{command}");
     }
     for (command, cause) in [
         ("genpkey -algorithm EC -pkeyopt group:P-521", "type EC-P521"),

@@ -85,12 +85,11 @@ struct Verifier {
 
 impl Verifier {
     fn of(algorithm: &Algorithm) -> Self {
-        let leak =
-            |id: pqlab_pki::Result<Vec<u8>>| AlgorithmIdentifier::from_slice(id.unwrap().leak());
+        let leak = |id: Vec<u8>| AlgorithmIdentifier::from_slice(id.leak());
         Self {
             signer: REGISTRY.signer(algorithm, None).unwrap(),
             key_id: leak(pqlab_pki::public_key_algorithm_id(algorithm)),
-            signature_id: leak(pqlab_pki::signature_algorithm_id(algorithm)),
+            signature_id: leak(pqlab_pki::signature_algorithm_id(algorithm).unwrap()),
         }
     }
 }
