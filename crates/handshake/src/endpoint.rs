@@ -1,9 +1,11 @@
 //! What a pair needs from a stack, so that both stacks are driven and timed by the same code.
 
+use std::fmt::Display;
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
 
 use pqlab_model::case::{Fault, Status};
+use pqlab_model::handshake::Side;
 
 use crate::channel::Channel;
 use crate::quic;
@@ -11,6 +13,9 @@ use crate::wire::Secrets;
 
 /// TLS_AES_128_GCM_SHA256, the suite of every measured handshake.
 pub(crate) const CIPHER_SUITE: u16 = 0x1301;
+
+/// Names the keys that the two ends export and compare (RFC 5705, 4).
+pub(crate) const EXPORTER_LABEL: &str = "EXPERIMENTAL pqlab";
 
 /// A stack's configurations for one case.
 pub(crate) trait Configured: Send + Sync {
@@ -62,6 +67,10 @@ pub(crate) struct Negotiated {
     pub(crate) decompressed: bool,
     /// Keys that derive from the whole handshake.
     pub(crate) exported: Vec<u8>,
+}
+
+pub(crate) fn ended(side: Side, cause: impl Display) -> Fault {
+    Fault::wrong_answer(format!("the {side} ended the handshake: {cause}"))
 }
 
 pub(crate) fn transport_fault(error: io::Error) -> Fault {

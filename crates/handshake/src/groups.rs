@@ -11,9 +11,10 @@ use crate::limits;
 pub fn known(registry: &Registry) -> Vec<Algorithm> {
     let usable = |kem: &&Algorithm| {
         kem.kind == AlgorithmType::Kem
-            && kem.code_point.is_some() && kem.variant_of.is_none()
-// RSA as a group is pqlab's own, and each of its key shares can take seconds.
-&& (kem.standing != Standing::Classical || is_standard(kem))
+            && kem.code_point.is_some()
+            && kem.variant_of.is_none()
+            // RSA as a group is pqlab's own, and each of its key shares can take seconds.
+            && (kem.standing != Standing::Classical || is_standard(kem))
             && limits::check_key_share(kem).is_ok()
             && registry.provider(kem, None).is_ok()
     };

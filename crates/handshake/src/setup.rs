@@ -47,7 +47,9 @@ impl Setup {
         let is_quic = case.transport == Transport::Quic;
         let mut code_path = match case.stack {
             Stack::OpenSsl if is_quic => return Err(quic_needs_rustls()),
-            Stack::Rustls => code_path(&plan, |algorithm| lender(registry, &plan, algorithm))?,
+            Stack::Rustls => {
+                code_path(&plan, |algorithm| describe_lender(registry, &plan, algorithm))?
+            }
             Stack::OpenSsl => {
                 over_libssl::check(registry, &plan)?;
                 code_path(&plan, |algorithm| Ok(format!("{} from openssl", algorithm.name)))?
@@ -137,7 +139,11 @@ fn code_path(
     Ok(parts?.join(", "))
 }
 
-fn lender(registry: &Registry, plan: &Plan, algorithm: &Algorithm) -> Result<String, Fault> {
+fn describe_lender(
+    registry: &Registry,
+    plan: &Plan,
+    algorithm: &Algorithm,
+) -> Result<String, Fault> {
     let provider = registry.provider(algorithm, plan.preferred())?;
     let name = &algorithm.name;
     Ok(match registry.load(algorithm, provider)?.code_path {

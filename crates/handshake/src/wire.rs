@@ -16,6 +16,7 @@ pub(crate) const RETRY_RANDOM: [u8; 32] = [
 ];
 
 const RECORD_HEADER_BYTES: usize = 5;
+pub(crate) const MESSAGE_HEADER_BYTES: usize = 4;
 const HANDSHAKE: u8 = 22;
 const APPLICATION_DATA: u8 = 23;
 pub(crate) const FINISHED: &str = "Finished";
@@ -54,7 +55,7 @@ pub(crate) fn dissect(capture: &Capture, secrets: &Secrets) -> Result<Wire, Erro
     for (side, bytes) in capture {
         let flow = if *side == Side::Client { &mut client } else { &mut server };
         flow.records.extend(bytes);
-        while let Some(record) = take_frame(&mut flow.records, 3, RECORD_HEADER_BYTES) {
+        while let Some(record) = take_record(&mut flow.records) {
             flow.read_record(record, secrets, &mut wire)?;
         }
     }
@@ -65,7 +66,7 @@ pub(crate) fn dissect(capture: &Capture, secrets: &Secrets) -> Result<Wire, Erro
 }
 
 /// One for each flight of the server's.
-pub(crate) fn round_trips(messages: &[Message]) -> u32 {
+fn round_trips(messages: &[Message]) -> u32 {
     let flights = messages.chunk_by(|a, b| a.from == b.from);
     flights.filter(|flight| flight[0].from == Side::Server).count() as u32
 }
@@ -123,7 +124,7 @@ impl Flow {
         if content_type == HANDSHAKE {
             self.messages.extend(content);
         }
-        while let Some(message) = take_frame(&mut self.messages, 1, 4) {
+        while let Some(message) = take_message(&mut self.messages) {
             let name = message_name(&message)?;
             let bytes = message.len() as u64;
             wire.messages.push(Message { from: self.side, name: name.into(), bytes });
@@ -156,12 +157,16 @@ impl Flow {
     }
 }
 
+fn take_record(buffer: &mut Vec<u8>) -> Option<Vec<u8>> {
+    take_frame(buffer, 3, RECORD_HEADER_BYTES)
+}
+
+pub(crate) fn take_message(buffer: &mut Vec<u8>) -> Option<Vec<u8>> {
+    take_frame(buffer, 1, MESSAGE_HEADER_BYTES)
+}
+
 /// Removes the first record or message, if it is whole. Its header ends with the body's length.
-pub(crate) fn take_frame(
-    buffer: &mut Vec<u8>,
-    length_at: usize,
-    header_bytes: usize,
-) -> Option<Vec<u8>> {
+fn take_frame(buffer: &mut Vec<u8>, length_at: usize, header_bytes: usize) -> Option<Vec<u8>> {
     let length = buffer.get(length_at..header_bytes)?;
     let end = header_bytes + length.iter().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
     (end <= buffer.len()).then(|| buffer.drain(..end).collect())

@@ -6,13 +6,12 @@ use openssl::error::ErrorStack;
 use openssl::ssl::{self, ErrorCode, ShutdownState, Ssl, SslContext, SslStream};
 use openssl::x509::X509VerifyResult;
 use pqlab_model::case::Fault;
+use pqlab_model::handshake::Side;
 
 use super::ffi::{self, Ticket};
 use super::{names, reasons, refused};
 use crate::channel::{Channel, lock};
-use crate::endpoint::{Endpoint, Negotiated, Peers, transport_fault};
-
-const EXPORTER_LABEL: &str = "EXPERIMENTAL pqlab";
+use crate::endpoint::{EXPORTER_LABEL, Endpoint, Negotiated, Peers, ended, transport_fault};
 
 type TicketStore = Arc<Mutex<Option<Ticket>>>;
 
@@ -77,8 +76,7 @@ impl LibsslEndpoint {
             X509VerifyResult::OK => error.ssl_error().map_or_else(|| error.to_string(), reasons),
             failure => failure.error_string().into(),
         };
-        let side = if ssl.is_server() { "server" } else { "client" };
-        Err(Fault::wrong_answer(format!("the {side} ended the handshake: {cause}")))
+        Err(ended(if ssl.is_server() { Side::Server } else { Side::Client }, cause))
     }
 }
 

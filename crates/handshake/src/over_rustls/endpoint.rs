@@ -12,7 +12,7 @@ use rustls::{ClientConfig, ConnectionTrafficSecrets, HandshakeKind, ServerConfig
 use super::session::{Failure, Session, Unbuffered};
 use super::witness::{SchemeWitness, ZlibWitness};
 use crate::channel::Channel;
-use crate::endpoint::{Endpoint, Negotiated, Peers, transport_fault};
+use crate::endpoint::{Endpoint, Negotiated, Peers, ended, transport_fault};
 
 pub(super) struct RustlsPeers {
     pub(super) client: Arc<ClientConfig>,
@@ -52,7 +52,7 @@ impl<C: Unbuffered + 'static> RustlsEndpoint<C> {
     fn fault(failure: impl Into<Failure>) -> Fault {
         match failure.into() {
             Failure::Io(error) => transport_fault(error),
-            tls => Fault::wrong_answer(format!("the {} ended the handshake: {tls}", C::SIDE)),
+            tls => ended(C::SIDE, tls),
         }
     }
 }

@@ -13,9 +13,9 @@ use pqlab_model::case::Fault;
 use pqlab_model::handshake::Mode;
 use rustls::client::{KeyShareSelection, KeyShareSelector, Resumption, WebPkiServerVerifier};
 use rustls::compress::{CertCompressor, CertDecompressor, ZLIB_COMPRESSOR};
-/// Supplies the cipher suites, the tickets and the hellos' randomness, and no measured algorithm.
-use rustls::crypto::aws_lc_rs as stock;
-use rustls::crypto::{CryptoProvider, SupportedKxGroup, WebPkiSupportedAlgorithms};
+use rustls::crypto::{
+    CryptoProvider, SupportedKxGroup, WebPkiSupportedAlgorithms, aws_lc_rs as stock,
+};
 use rustls::pki_types::ServerName;
 use rustls::server::{NoServerSessionStorage, WebPkiClientVerifier};
 use rustls::sign::SingleCertAndKey;
@@ -37,7 +37,7 @@ use crate::{limits, quic};
 pub(crate) const VERSION: &str = "0.23.49";
 
 /// A provider of these groups and verifiers, with all three cipher suites of TLS 1.3.
-pub fn provider(
+pub(crate) fn provider(
     groups: Vec<&'static dyn SupportedKxGroup>,
     verifiers: WebPkiSupportedAlgorithms,
 ) -> CryptoProvider {
@@ -48,6 +48,7 @@ pub fn provider(
     }
 }
 
+/// Supplies the cipher suites and the hellos' randomness, and no measured algorithm.
 pub(crate) fn stock_provider() -> CryptoProvider {
     stock::default_provider()
 }

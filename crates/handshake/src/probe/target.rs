@@ -7,7 +7,7 @@ use std::str::FromStr;
 use pqlab_model::text::excerpt;
 use rustls::pki_types::ServerName;
 
-const HTTPS_PORT: u16 = 443;
+use crate::route::HTTPS_PORT;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Target {

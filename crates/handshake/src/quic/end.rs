@@ -1,6 +1,5 @@
 //! One end of one QUIC connection: a socket, and quinn's endpoint and connection. It never waits.
 
-use std::fmt::Display;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::os::fd::{AsFd, BorrowedFd};
@@ -18,7 +17,7 @@ use quinn_proto::{
 use rustix::io::Errno;
 use rustix::net::{RecvFlags, sockopt};
 
-use crate::endpoint::{Negotiated, transport_fault};
+use crate::endpoint::{EXPORTER_LABEL, Negotiated, ended, transport_fault};
 use crate::route::{HTTPS_PORT, Route};
 
 /// After this many the other end has its turn, before its socket overflows.
@@ -180,7 +179,7 @@ impl End {
         let (side, mut exported) = (self.side, vec![0; 32]);
         let session = self.connection()?.crypto_session();
         session
-            .export_keying_material(&mut exported, b"EXPERIMENTAL pqlab", b"")
+            .export_keying_material(&mut exported, EXPORTER_LABEL.as_bytes(), b"")
             .map_err(|_| ended(side, "it exports no keys"))?;
         Ok(Negotiated { peer_authenticated: session.peer_identity().is_some(), exported, ..shown })
     }
@@ -190,8 +189,4 @@ impl AsFd for End {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.socket.as_fd()
     }
-}
-
-fn ended(side: Side, cause: impl Display) -> Fault {
-    Fault::wrong_answer(format!("the {side} ended the handshake: {cause}"))
 }

@@ -4,9 +4,8 @@ use pqlab_model::handshake::{Message, Side, Wire};
 
 use crate::channel::Capture;
 use crate::endpoint::Negotiated;
-use crate::wire::{self, Error, FINISHED, message_name, take_frame};
+use crate::wire::{self, Error, FINISHED, MESSAGE_HEADER_BYTES, message_name, take_message};
 
-const HEADER_BYTES: usize = 4;
 const PRE_SHARED_KEY: u16 = 41;
 const KEY_SHARE: u16 = 51;
 
@@ -23,7 +22,7 @@ impl Transcript {
         for (side, bytes) in log {
             let pending = &mut pending[*side as usize];
             pending.extend(bytes);
-            while let Some(message) = take_frame(pending, 1, HEADER_BYTES) {
+            while let Some(message) = take_message(pending) {
                 match transcript.body(*side, FINISHED) {
                     Some(_) => transcript.ticket_bytes += message.len() as u64,
                     None => transcript.messages.push((*side, message_name(&message)?, message)),
@@ -69,7 +68,7 @@ impl Transcript {
 
     fn body(&self, side: Side, name: &str) -> Option<&[u8]> {
         let (_, _, message) = self.messages.iter().find(|it| (it.0, it.1) == (side, name))?;
-        Some(&message[HEADER_BYTES..])
+        Some(&message[MESSAGE_HEADER_BYTES..])
     }
 }
 
