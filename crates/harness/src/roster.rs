@@ -10,9 +10,6 @@ use pqlab_model::{catalogue, text};
 
 use crate::worker::{Launcher, Stop, Worker};
 
-/// A short `--timeout` is for the calls; starting a process gets this long in any case.
-const LEAST_TIME_TO_GREET: Duration = Duration::from_secs(10);
-
 pub struct Roster {
     launcher: Box<dyn Launcher>,
     members: Vec<Member>,
@@ -105,7 +102,7 @@ impl Roster {
 
     fn greet(&mut self, program: usize, on_request: bool) -> Result<(), RosterError> {
         let command = self.launcher.describe(program);
-        let greet = |connection| Worker::start(connection, self.timeout.max(LEAST_TIME_TO_GREET));
+        let greet = |connection| Worker::start(connection, self.timeout);
         let hello = match self.launcher.launch(program).and_then(greet) {
             Ok((_, hello)) => hello,
             Err(stop) => return Err(RosterError::Silent { command, stop }),

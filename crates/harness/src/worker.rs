@@ -7,6 +7,9 @@ use pqlab_model::probe::{Probe, Probed};
 use pqlab_model::protocol::{self, Capture, Hello, Prepared, Reply, Request, Samples, Vector};
 use pqlab_model::text;
 
+/// A short `--timeout` is for the calls; starting a process gets this long in any case.
+const LEAST_TIME_TO_GREET: Duration = Duration::from_secs(10);
+
 /// Starts workers. Tests supply one whose workers follow a script and need no clock.
 pub trait Launcher {
     /// The number of programs that it can start. Program 0 is pqlab's own worker.
@@ -62,13 +65,15 @@ impl Worker {
     ) -> Result<(Self, Hello), Stop> {
         let mut worker = Self {
             connection,
-            timeout,
+            timeout: timeout.max(LEAST_TIME_TO_GREET),
             cpus: Vec::new(),
             capture: None,
             last_wait: Duration::ZERO,
         };
         match worker.ask(&Request::Hello { protocol: protocol::VERSION }, Duration::ZERO)? {
-            Reply::Hello(hello) if hello.protocol == protocol::VERSION => Ok((worker, hello)),
+            Reply::Hello(hello) if hello.protocol == protocol::VERSION => {
+                Ok((Self { timeout, ..worker }, hello))
+            }
             Reply::Hello(Hello { protocol: theirs, .. }) => Err(broken(&format!(
                 "speaks protocol {theirs}, and this pqlab speaks {}",
                 protocol::VERSION
@@ -200,4 +205,32 @@ fn out_of_turn(request: &str) -> Stop {
 
 fn broken(how: &str) -> Stop {
     Fault::crashed(format!("the worker {how}")).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Answers every request after this long, without a clock.
+    struct Slow(Duration);
+
+    impl Connection for Slow {
+        fn ask(&mut self, request: &Request, timeout: Duration) -> Result<(Reply, Duration), Stop> {
+            let reply = match *request {
+                _ if timeout < self.0 => return Err(Fault::new(Status::TimedOut, "late").into()),
+                Request::Hello { protocol } => {
+                    Reply::Hello(Hello { protocol, optimised: true, implementations: Vec::new() })
+                }
+                _ => Reply::Samples(Samples { ns: vec![1], ..Samples::default() }),
+            };
+            Ok((reply, self.0))
+        }
+    }
+
+    #[test]
+    fn a_short_timeout_holds_for_the_calls_and_not_for_the_start() {
+        let slow = Box::new(Slow(Duration::from_secs(2)));
+        let (mut worker, _) = Worker::start(slow, Duration::from_secs(1)).unwrap();
+        assert_eq!(worker.run(1, 0).err(), Some(Fault::new(Status::TimedOut, "late").into()));
+    }
 }
