@@ -1,5 +1,6 @@
 //! Measures one group of competitors: freezes their counts, then runs interleaved launches.
 
+use itertools::Itertools;
 use pqlab_model::case::Case;
 use pqlab_model::protocol::Capture;
 use pqlab_model::run::{CasePlan, CaseStart, Record};
@@ -29,7 +30,7 @@ impl Scheduler<'_> {
         checker: &mut Checker<'_>,
         vigil: &mut Vigil,
     ) -> Result<(), RunError> {
-        if indices.iter().any(|&index| self.run.results[index].start.is_none()) {
+        if !self.have_one_schedule(indices) {
             self.start(indices, lots, checker)?;
         }
         let competitor = |&index: &usize| {
@@ -53,6 +54,15 @@ impl Scheduler<'_> {
         }
         let mut finishers = competitors.iter().filter(|competitor| !competitor.failed);
         finishers.try_for_each(|competitor| self.finish(competitor.index, None))
+    }
+
+    /// Whether all have started, with the same launches and rounds. A resumed file may say otherwise.
+    fn have_one_schedule(&self, indices: &[usize]) -> bool {
+        let schedule = |&index: &usize| {
+            let start = self.run.results[index].start.as_ref()?;
+            Some((start.plan.launches, start.plan.rounds))
+        };
+        matches!(indices.iter().map(schedule).all_equal_value(), Ok(Some(_)))
     }
 
     fn start(

@@ -230,3 +230,13 @@ fn a_run_that_is_cut_after_any_record_resumes_to_the_planned_counts() {
         assert_eq!((run.unfinished(), times(&run).len()), (0, 3 * 7_500), "cut at {cut}");
     }
 }
+
+#[test]
+fn competitors_whose_saved_plans_disagree_start_again() {
+    let (saved, _) = complete(&mut new_run(1), steady);
+    let mut run = new_run(1);
+    saved[..3].iter().for_each(|start| run.apply(start.clone()).unwrap());
+    run.results[2].start.as_mut().unwrap().plan.rounds = 0;
+    complete(&mut run, steady).1.unwrap();
+    assert_eq!((run.unfinished(), times(&run).len()), (0, 3 * 7_500));
+}
