@@ -93,26 +93,6 @@ impl Scheduler<'_> {
     }
 }
 
-impl crate::roster::Roster {
-    /// The implementation whose worker runs the case, if it is there.
-    pub fn serving(&self, case: &Case) -> Option<&Member> {
-        match case {
-            Case::Handshake(case) if case.implementation == DEFAULT_IMPLEMENTATION => {
-                // A loaded library's worker has the usual lenders too, and uses them first.
-                let algorithms = Case::Handshake(case.clone());
-                let own = || self.members().iter().filter(|member| member.has_own_worker());
-                let first_to_run = |name: &str| {
-                    let algorithm = catalogue::find(name).ok()?;
-                    own().find(|member| member.offer.runs(&algorithm))
-                };
-                let mut lenders = algorithms.algorithms().into_iter().filter_map(first_to_run);
-                lenders.find(|member| !member.is_built_in()).or(own().next())
-            }
-            _ => self.member(case.implementation()),
-        }
-    }
-}
-
 fn threads_at_once(member: &Member, case: &Case) -> Result<u32, Fault> {
     let Some(signing_threads) = member.offer.signing_threads else { return Ok(case.threads()) };
     let advice = match case {

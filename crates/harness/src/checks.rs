@@ -79,10 +79,9 @@ impl<'a> Checker<'a> {
         algorithm: &Algorithm,
         member: &Member,
     ) -> Result<Passed, Stop> {
-        let own = self.own(algorithm, member).map_err(|_| Stop::Interrupted)?;
+        let own = self.own(algorithm, member)?;
         let vector = own.vector()?;
-        let against =
-            self.agreement(algorithm, member, vector).map_err(|_| Stop::Interrupted)??;
+        let against = self.agreement(algorithm, member, vector)??;
         let shared_secret_bytes = vector.shared_secret_bytes();
         Ok(Passed { sizes: sizes(algorithm, vector), shared_secret_bytes, against })
     }
@@ -106,27 +105,12 @@ impl<'a> Checker<'a> {
         let name = &member.offer.name;
         let key = (algorithm.name.clone(), name.clone());
         if !self.own.contains_key(&key) {
-            let mut own = OwnChecks { round_trip: Err(Fault::crashed("")), rejections: Vec::new() };
-            match survive(self.round_trip(algorithm, member))? {
-                Err(fault) => own.round_trip = Err(fault),
-                Ok(vector) => {
-                    for (what, tampered) in tampered(&vector) {
-                        let accepted = survive(self.accepts(algorithm, member, &tampered))?;
-                        let lost = accepted.is_err();
-                        own.rejections.push(accepted.and_then(|accepted| match accepted {
-                            true => {
-                                Err(Fault::wrong_answer(format!("it accepts an altered {what}")))
-                            }
-                            false => Ok(()),
-                        }));
-                        if lost {
-                            break;
-                        }
-                    }
-                    own.round_trip = Ok(vector);
-                }
-            }
-            self.own.insert(key.clone(), own);
+            let round_trip = survive(self.round_trip(algorithm, member))?;
+            let rejections = match &round_trip {
+                Ok(vector) => self.rejections(algorithm, member, vector)?,
+                Err(_) => Vec::new(),
+            };
+            self.own.insert(key.clone(), OwnChecks { round_trip, rejections });
         }
         Ok(self.own[&key].clone())
     }
@@ -142,6 +126,30 @@ impl<'a> Checker<'a> {
             true => Ok(vector),
             false => Err(Fault::wrong_answer("it fails a round trip with itself").into()),
         }
+    }
+
+    /// Stops at the first tampered vector that gets no verdict.
+    fn rejections(
+        &mut self,
+        algorithm: &Algorithm,
+        member: &Member,
+        vector: &Vector,
+    ) -> Result<Vec<Result<(), Fault>>, Interrupted> {
+        let mut rejections = Vec::new();
+        for (what, tampered) in tampered(vector) {
+            match survive(self.accepts(algorithm, member, &tampered))? {
+                Ok(false) => rejections.push(Ok(())),
+                Ok(true) => {
+                    rejections
+                        .push(Err(Fault::wrong_answer(format!("it accepts an altered {what}"))));
+                }
+                Err(fault) => {
+                    rejections.push(Err(fault));
+                    break;
+                }
+            }
+        }
+        Ok(rejections)
     }
 
     /// One other implementation that agrees both ways is enough; it takes all of them to fail one.

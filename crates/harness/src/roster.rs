@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use pqlab_model::case::Fault;
+use pqlab_model::case::{Case, Fault};
+use pqlab_model::handshake::DEFAULT_IMPLEMENTATION;
 use pqlab_model::names::{self, NameError};
 use pqlab_model::protocol::{LOADED_LIBOQS_PREFIX, Offer};
 use pqlab_model::{catalogue, text};
@@ -166,6 +167,23 @@ impl Roster {
 
     pub fn member(&self, name: &str) -> Option<&Member> {
         self.members.iter().find(|member| member.offer.is_named(name))
+    }
+
+    /// The implementation whose worker runs the case, if it is there.
+    pub fn serving(&self, case: &Case) -> Option<&Member> {
+        match case {
+            Case::Handshake(handshake) if handshake.implementation == DEFAULT_IMPLEMENTATION => {
+                // A loaded library's worker has the usual lenders too, and uses them first.
+                let own = || self.members.iter().filter(|member| member.has_own_worker());
+                let first_to_run = |name: &str| {
+                    let algorithm = catalogue::find(name).ok()?;
+                    own().find(|member| member.offer.runs(&algorithm))
+                };
+                let mut lenders = case.algorithms().into_iter().filter_map(first_to_run);
+                lenders.find(|member| !member.is_built_in()).or(own().next())
+            }
+            _ => self.member(case.implementation()),
+        }
     }
 
     /// The members that names or globs select, in the roster's order. No pattern is a bare `*`.

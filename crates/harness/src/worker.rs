@@ -48,6 +48,12 @@ pub(crate) fn survive<T>(result: Result<T, Stop>) -> Result<Result<T, Fault>, In
 #[error("interrupted")]
 pub struct Interrupted;
 
+impl From<Interrupted> for Stop {
+    fn from(_: Interrupted) -> Self {
+        Self::Interrupted
+    }
+}
+
 pub struct Worker {
     connection: Box<dyn Connection>,
     timeout: Duration,
@@ -107,7 +113,7 @@ impl Worker {
         }
     }
 
-    pub fn accepts(
+    pub(crate) fn accepts(
         &mut self,
         algorithm: &str,
         implementation: &str,

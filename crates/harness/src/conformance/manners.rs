@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use pqlab_model::algorithm::Algorithm;
+use pqlab_model::algorithm::{Algorithm, AlgorithmType};
 use pqlab_model::case::{Fault, Status};
-use pqlab_model::catalogue;
 use pqlab_model::check::{CheckRow, Tally};
 use pqlab_model::protocol::{self, Reply};
+use pqlab_model::{catalogue, text};
 use serde_json::{Value, json};
 
 use super::{record, require};
@@ -131,16 +131,14 @@ fn ignores_unknown_fields(subject: &mut Subject<'_>) -> Result<(), Stop> {
         request["later"] = later.clone();
         let kind = request["type"].clone();
         if let Reply::Error(fault) = subject.ask(request)? {
-            require(
-                false,
-                format!("it refuses {kind} ({})", pqlab_model::text::excerpt(&fault.reason, 200)),
-            )?;
+            let reason = text::excerpt(&fault.reason, 200);
+            return Err(Fault::wrong_answer(format!("it refuses {kind} ({reason})")).into());
         }
     }
     Ok(())
 }
 
 fn refuses_a_foreign_operation(subject: &mut Subject<'_>) -> Result<(), Stop> {
-    let is_kem = subject.algorithm.kind == pqlab_model::algorithm::AlgorithmType::Kem;
+    let is_kem = subject.algorithm.kind == AlgorithmType::Kem;
     subject.refuses(subject.prepare(if is_kem { "sign" } else { "encaps" }))
 }

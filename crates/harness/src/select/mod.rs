@@ -15,7 +15,7 @@ pub(crate) use self::handshakes::lends_to;
 use crate::roster::{Member, Roster};
 
 const DEFAULT_MESSAGE_BYTES: u64 = 32;
-pub const MAX_CASES: usize = 100_000;
+const MAX_CASES: usize = 100_000;
 
 /// The suite's cases, each once, with competitors side by side. The baseline joins in wherever it can.
 pub fn cases(suite: &Suite, roster: &Roster) -> Result<Vec<Case>, NameError> {
