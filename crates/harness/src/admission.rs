@@ -8,7 +8,7 @@ use pqlab_model::run::CaseStart;
 
 use crate::checks::Checker;
 use crate::links;
-use crate::order::Lots;
+use crate::order::GroupSeed;
 use crate::pilot::{self, Pilot};
 use crate::probes;
 use crate::roster::Member;
@@ -21,7 +21,7 @@ impl Scheduler<'_> {
     pub(crate) fn admit(
         &self,
         case: &Case,
-        lots: Lots,
+        group_seed: GroupSeed,
         checker: &mut Checker<'_>,
     ) -> Result<(CaseStart, Pilot), Stop> {
         let member = self.member(case)?;
@@ -37,7 +37,7 @@ impl Scheduler<'_> {
             // Each handshake checks itself, in the worker.
             Case::Handshake(handshake) => require_a_part(member, handshake)?,
         }
-        let seed = lots.input_seed(u32::MAX);
+        let seed = group_seed.input_seed(u32::MAX);
         if case.link().is_some() {
             start.prepared = self.worker_for(case)?.prepare(case, seed, 1)?;
             let pilot = links::pilot(&start.prepared)?;
@@ -45,7 +45,7 @@ impl Scheduler<'_> {
         }
         let pilot;
         (pilot, start.prepared) =
-            pilot::fly(&mut self.worker_for(case)?, case, seed, member.offer.jit)?;
+            pilot::run(&mut self.worker_for(case)?, case, seed, member.offer.jit)?;
         start.first_call_ns = Some(pilot.first_call_ns);
         if let Case::Primitive(_) = case {
             start.probed = self.probe(&case.clone().on_one_thread(), seed, &pilot)?;

@@ -18,14 +18,14 @@ const TOLERATED_SLOWDOWN: f64 = 1.2;
 const PATIENCE: f64 = 0.25;
 
 /// What one run has seen of the machine.
-pub(crate) struct Vigil {
+pub(crate) struct DisturbanceWatch {
     best_reference_ns: u64,
     patience: Duration,
     /// Waiting for some competitors and not for others would skew their ratios.
     whole_group_reports: bool,
 }
 
-impl Vigil {
+impl DisturbanceWatch {
     pub(crate) fn new(run: &Run) -> Self {
         let patience = match run.header.budget {
             Budget::TimeNs(ns) => Duration::from_nanos(ns) * 2,

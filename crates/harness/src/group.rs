@@ -6,9 +6,9 @@ use pqlab_model::protocol::Capture;
 use pqlab_model::run::{CasePlan, CaseStart, Record};
 
 use crate::checks::Checker;
-use crate::disturbance::Vigil;
+use crate::disturbance::DisturbanceWatch;
 use crate::links;
-use crate::order::Lots;
+use crate::order::GroupSeed;
 use crate::pilot;
 use crate::plan;
 use crate::schedule::{Event, RunError, Scheduler};
@@ -26,12 +26,12 @@ impl Scheduler<'_> {
     pub(crate) fn measure(
         &mut self,
         indices: &[usize],
-        lots: Lots,
+        group_seed: GroupSeed,
         checker: &mut Checker<'_>,
-        vigil: &mut Vigil,
+        watch: &mut DisturbanceWatch,
     ) -> Result<(), RunError> {
         if !self.have_one_schedule(indices) {
-            self.start(indices, lots, checker)?;
+            self.start(indices, group_seed, checker)?;
         }
         let competitor = |&index: &usize| {
             let result = &self.run.results[index];
@@ -50,7 +50,7 @@ impl Scheduler<'_> {
         // The last launch that began may be incomplete, so it is done again.
         let begun = competitors.iter().map(|it| self.run.results[it.index].launches.len()).min();
         for launch in (begun.unwrap_or(0) as u32).saturating_sub(1)..launches {
-            self.launch(&mut competitors, launch, lots, vigil)?;
+            self.launch(&mut competitors, launch, group_seed, watch)?;
         }
         let mut finishers = competitors.iter().filter(|competitor| !competitor.failed);
         finishers.try_for_each(|competitor| self.finish(competitor.index, None))
@@ -68,12 +68,12 @@ impl Scheduler<'_> {
     fn start(
         &mut self,
         indices: &[usize],
-        lots: Lots,
+        group_seed: GroupSeed,
         checker: &mut Checker<'_>,
     ) -> Result<(), RunError> {
         let (mut starts, mut pilots) = (Vec::new(), Vec::new());
         for &index in indices {
-            match survive(self.admit(&self.run.header.cases[index], lots, checker))? {
+            match survive(self.admit(&self.run.header.cases[index], group_seed, checker))? {
                 Ok((start, pilot)) => {
                     starts.push((index, start));
                     pilots.push(pilot);
@@ -95,29 +95,29 @@ impl Scheduler<'_> {
         &mut self,
         competitors: &mut [Competitor],
         launch: u32,
-        lots: Lots,
-        vigil: &mut Vigil,
+        group_seed: GroupSeed,
+        watch: &mut DisturbanceWatch,
     ) -> Result<(), RunError> {
         let CasePlan { rounds, launches, .. } = competitors[0].plan;
         let first_round = u64::from(launch) * u64::from(rounds);
         let mut workers: Vec<Option<Worker>> = competitors.iter().map(|_| None).collect();
-        for turn in lots.order(competitors.len(), first_round) {
+        for turn in group_seed.order(competitors.len(), first_round) {
             let competitor = &mut competitors[turn];
             if !competitor.failed {
                 self.record(Record::Launch { case: competitor.index, launch })?;
                 // Every case on a link meets the same losses, so that luck does not rank them.
-                let shared = competitor.case.link().map(|_| Lots { group: 0, ..lots });
+                let shared = competitor.case.link().map(|_| GroupSeed { group: 0, ..group_seed });
                 let worker =
-                    self.warm_worker(competitor, shared.unwrap_or(lots).input_seed(launch));
+                    self.warm_worker(competitor, shared.unwrap_or(group_seed).input_seed(launch));
                 workers[turn] = self.unless_failed(competitor, worker)?;
             }
         }
         for round in 0..rounds {
-            for turn in lots.order(competitors.len(), first_round + u64::from(round)) {
+            for turn in group_seed.order(competitors.len(), first_round + u64::from(round)) {
                 let competitor = &mut competitors[turn];
                 let calls = plan::calls_in(&competitor.plan, launch, round);
                 let Some(worker) = workers[turn].as_mut().filter(|_| calls > 0) else { continue };
-                let slice = vigil.take_slice(worker, competitor.index, calls, &competitor.plan);
+                let slice = watch.take_slice(worker, competitor.index, calls, &competitor.plan);
                 match self.unless_failed(competitor, slice)? {
                     Some(slice) => self.record(Record::Slice(Box::new(slice)))?,
                     None => workers[turn] = None,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use pqlab_model::case::Case;
 use pqlab_model::protocol::Prepared;
 
-use crate::pilot::Pilot;
+use crate::pilot::{Pilot, level_ns, sum};
 use crate::worker::{Stop, Worker};
 
 const MS: u64 = 1_000_000;
@@ -34,7 +34,11 @@ const STILL_FALLING: f64 = 0.97;
 const LONGEST_PILOT: Duration = Duration::from_secs(4);
 const LONGEST_WARM_UP: Duration = Duration::from_secs(12);
 
-pub(crate) fn fly(worker: &mut Worker, case: &Case, seed: u64) -> Result<(Pilot, Prepared), Stop> {
+pub(crate) fn pilot(
+    worker: &mut Worker,
+    case: &Case,
+    seed: u64,
+) -> Result<(Pilot, Prepared), Stop> {
     let mut prepared = worker.prepare(case, seed, 1)?;
     let cold_input = worker.last_wait;
     let first_call_ns = worker.run(1, 0)?.ns[0];
@@ -98,7 +102,6 @@ struct Window {
     /// The calls' time, less the compiler's.
     running_ns: u64,
     compile_ns: Option<u64>,
-    /// The lower quartile, which signing's retries do not move.
     level_ns: u64,
     /// The time outside the timed region, for each call; `None` if checks were waived.
     check_ns: Option<u64>,
@@ -108,7 +111,7 @@ impl Window {
     fn run(worker: &mut Worker, calls: u64, estimate_ns: u64, checked: bool) -> Result<Self, Stop> {
         let mut samples = worker.run_with(calls, estimate_ns, !checked)?;
         let total = sum(samples.ns.iter().copied());
-        let level_ns = *samples.ns.select_nth_unstable(calls as usize / 4).1;
+        let level_ns = level_ns(&mut samples.ns);
         let compile_ns = samples.evidence.compile_ns;
         let untimed = (worker.last_wait.as_nanos() as u64).saturating_sub(total);
         Ok(Self {
@@ -169,9 +172,4 @@ impl History {
         let mut levels: Vec<u64> = self.0.iter().map(|window| window.level_ns).collect();
         *levels.select_nth_unstable(self.0.len() / 2).1
     }
-}
-
-/// A runner's figures may be anything.
-fn sum(values: impl IntoIterator<Item = u64>) -> u64 {
-    values.into_iter().fold(0, u64::saturating_add)
 }

@@ -8,7 +8,7 @@ use pqlab_model::protocol::Prepared;
 use pqlab_model::run::{CasePlan, CaseResult, CaseStart};
 use pqlab_model::suite::Budget;
 
-use crate::pilot::Pilot;
+use crate::pilot::{Pilot, sum};
 use crate::plan::LEAST_LAUNCHES;
 use crate::worker::Stop;
 
@@ -67,7 +67,7 @@ pub(crate) fn require_life(result: &CaseResult) -> Result<(), Stop> {
     let Some(emulation) = &start.prepared.emulation else { return Ok(()) };
     let calls: u64 = result.slices().map(|slice| slice.samples.ns.len() as u64).sum();
     let crossings = result.slices().filter_map(|slice| slice.samples.crossings.as_ref());
-    let failures: u64 = crossings.map(|crossings| crossings.failures).sum();
+    let failures = sum(crossings.map(|crossings| crossings.failures));
     if failures < calls || calls < FAILURES_OF_A_DEAD_LINK.min(start.plan.calls) {
         return Ok(());
     }

@@ -6,12 +6,12 @@ use rand::{RngExt, SeedableRng};
 
 /// The randomness of one group. Any part of it can be had without the rest, which resuming needs.
 #[derive(Clone, Copy)]
-pub(crate) struct Lots {
+pub(crate) struct GroupSeed {
     pub(crate) seed: u64,
     pub(crate) group: usize,
 }
 
-impl Lots {
+impl GroupSeed {
     /// Who goes when in the group's round number `round`.
     ///
     /// Each block of `competitors` rounds rotates one shuffle, so in it everyone has every place once.
@@ -42,7 +42,7 @@ mod tests {
     fn everyone_has_every_place_equally_often() {
         let mut turns = [[0; 4]; 4];
         for round in 0..40 {
-            let order = Lots { seed: 7, group: 0 }.order(4, round);
+            let order = GroupSeed { seed: 7, group: 0 }.order(4, round);
             order.iter().enumerate().for_each(|(place, &who)| turns[who][place] += 1);
         }
         assert_eq!(turns, [[10; 4]; 4]);
@@ -50,8 +50,9 @@ mod tests {
 
     #[test]
     fn the_seed_decides_the_order() {
-        let orders =
-            |seed| (0..20).map(|round| Lots { seed, group: 3 }.order(4, round)).collect::<Vec<_>>();
+        let orders = |seed| {
+            (0..20).map(|round| GroupSeed { seed, group: 3 }.order(4, round)).collect::<Vec<_>>()
+        };
         assert_eq!(orders(1), orders(1));
         assert_ne!(orders(1), orders(2));
     }

@@ -26,14 +26,14 @@ pub(crate) struct Pilot {
     pub(crate) jit: bool,
 }
 
-pub(crate) fn fly(
+pub(crate) fn run(
     worker: &mut Worker,
     case: &Case,
     seed: u64,
     jit: bool,
 ) -> Result<(Pilot, Prepared), Stop> {
     if jit {
-        return jit::fly(worker, case, seed);
+        return jit::pilot(worker, case, seed);
     }
     let mut prepared = worker.prepare(case, seed, 1)?;
     // The first `prepare` also starts the library. Where that may be most of it, take another.
@@ -45,7 +45,7 @@ pub(crate) fn fly(
     let mut first_call_ns = None;
     loop {
         let samples = worker.run(calls, call_ns)?;
-        let total = samples.ns.iter().fold(0, |total: u64, &ns| total.saturating_add(ns));
+        let total = sum(samples.ns);
         call_ns = (total / calls).max(1);
         let first_call_ns = *first_call_ns.get_or_insert(call_ns);
         let long_enough = worker.last_wait >= WINDOW * 5;
@@ -75,9 +75,7 @@ pub(crate) fn warm_up(worker: &mut Worker, estimate_ns: u64, jit: bool) -> Resul
     while spent < LONGEST_WARM_UP {
         let mut times = worker.run(calls, estimate_ns)?.ns;
         spent += worker.last_wait.max(WINDOW / 4);
-        // The lower quartile, because signing's retries keep means and medians apart for ever.
-        let quarter = times.len() / 4;
-        let level = *times.select_nth_unstable(quarter).1 as f64;
+        let level = level_ns(&mut times) as f64;
         let agrees =
             previous.is_some_and(|previous: f64| (level / previous - 1.0).abs() <= AGREEMENT);
         if agrees {
@@ -86,4 +84,14 @@ pub(crate) fn warm_up(worker: &mut Worker, estimate_ns: u64, jit: bool) -> Resul
         previous = Some(level);
     }
     Ok(())
+}
+
+/// The lower quartile, because signing's retries keep means and medians apart for ever.
+pub(crate) fn level_ns(times: &mut [u64]) -> u64 {
+    *times.select_nth_unstable(times.len() / 4).1
+}
+
+/// Saturates, because a runner's figures may be anything.
+pub(crate) fn sum(values: impl IntoIterator<Item = u64>) -> u64 {
+    values.into_iter().fold(0, u64::saturating_add)
 }

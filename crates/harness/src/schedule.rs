@@ -8,8 +8,8 @@ use pqlab_model::case::{Case, Fault};
 use pqlab_model::run::{Record, Run};
 
 use crate::checks::Checker;
-use crate::disturbance::Vigil;
-use crate::order::Lots;
+use crate::disturbance::DisturbanceWatch;
+use crate::order::GroupSeed;
 use crate::roster::Roster;
 use crate::worker::Interrupted;
 
@@ -53,18 +53,18 @@ pub enum RunError {
 
 impl Scheduler<'_> {
     pub fn complete(&mut self) -> Result<(), RunError> {
-        let (mut checker, mut vigil) = (Checker::new(self.roster), Vigil::new(self.run));
+        let (mut checker, mut watch) = (Checker::new(self.roster), DisturbanceWatch::new(self.run));
         for (group, mut indices) in groups(&self.run.header.cases).into_iter().enumerate() {
             indices.retain(|&index| self.run.results[index].outcome.is_none());
             let Some(&first) = indices.first() else { continue };
             let work = self.run.header.cases[first].contest();
             (self.observe)(Event::Group { work: &work, cases: indices.len() });
-            vigil.begin_group();
+            watch.begin_group();
             self.measure(
                 &indices,
-                Lots { seed: self.run.header.seed, group },
+                GroupSeed { seed: self.run.header.seed, group },
                 &mut checker,
-                &mut vigil,
+                &mut watch,
             )?;
         }
         Ok(())
