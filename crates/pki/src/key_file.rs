@@ -10,6 +10,11 @@ use crate::identifiers::{self, Layout};
 use crate::pem::{self, Kind};
 use crate::{Error, KeyForm, PrivateKey, Result, key, naming};
 
+/// An RSAPrivateKey is 4.5 to 5 times as long as its modulus, and 6 with the longest exponent.
+const MAX_RSA_KEY_IN_MODULI: usize = 7;
+
+const FOREIGN_PUBLIC_KEY: &str = "its public key does not belong to its secret key";
+
 /// The one private key in a PEM or DER file: PKCS#8, or the older forms of RSA and EC keys.
 ///
 /// An RSA key gets the algorithm RSA-PSS, with which TLS 1.3 signs, and an EC key ECDSA.
@@ -67,8 +72,9 @@ impl KeyFile {
         if self.public_key.as_ref().is_some_and(|stated| *stated != key.public_key) {
             return Err(inconsistent(&key.algorithm, FOREIGN_PUBLIC_KEY));
         }
-        // OpenSSL has checked RSA and EC keys by their arithmetic.
-        if !matches!(layout, Layout::Rsa | Layout::Curve) {
+        // OpenSSL has checked an RSA key's arithmetic. An EC key's too, but on the curve that the
+        // ECPrivateKey names, which need not be the identifier's.
+        if layout != Layout::Rsa {
             check_pair(registry, &key)?;
         }
         Ok(key)
@@ -93,8 +99,6 @@ fn as_pkcs8(der: &[u8]) -> Result<Vec<u8>> {
     let converted = PKey::private_key_from_der(der).and_then(|key| key.private_key_to_pkcs8());
     converted.map_err(|_| Error::Malformed("the key is not valid PKCS#8, PKCS#1 or SEC 1".into()))
 }
-
-const FOREIGN_PUBLIC_KEY: &str = "its public key does not belong to its secret key";
 
 /// The seed, the expanded key or both, told apart by tag as RFC 9881 asks.
 fn choice(registry: &Registry, algorithm: &Algorithm, private_key: &[u8]) -> Result<PrivateKey> {
@@ -174,7 +178,9 @@ fn rsa(candidates: &[Algorithm], private_key: &[u8]) -> Result<PrivateKey> {
         let bits = key.n().num_bits();
         Error::Unsupported(format!("pqlab has no RSA of {bits} bits; `pqlab list` shows its sizes"))
     })?;
-    if !key.check_key().unwrap_or(false) {
+    // The check tests each stated prime first, which for a huge one takes hours.
+    let is_oversized = private_key.len() > MAX_RSA_KEY_IN_MODULI * key.size() as usize;
+    if is_oversized || !key.check_key().unwrap_or(false) {
         return Err(inconsistent(algorithm, "its primes do not fit its modulus and exponents"));
     }
     Ok(pair(algorithm, key.public_key_to_der_pkcs1()?, key.private_key_to_der()?))
@@ -182,8 +188,11 @@ fn rsa(candidates: &[Algorithm], private_key: &[u8]) -> Result<PrivateKey> {
 
 /// OpenSSL derives public keys, and checks the hash that ML-DSA and ML-KEM keep of theirs.
 fn import(algorithm: &Algorithm, private_key: &[u8]) -> Result<PKey<Private>> {
-    PKey::private_key_from_pkcs8(&key::pkcs8(&identifiers::key_id(algorithm), private_key))
-        .map_err(|_| inconsistent(algorithm, "its parts do not make a valid key"))
+    PKey::private_key_from_pkcs8(&key::pkcs8(
+        &identifiers::public_key_algorithm_id(algorithm),
+        private_key,
+    ))
+    .map_err(|_| inconsistent(algorithm, "its parts do not make a valid key"))
 }
 
 /// Signs and verifies, or encapsulates and decapsulates.

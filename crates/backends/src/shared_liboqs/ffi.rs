@@ -10,12 +10,13 @@ use std::sync::Once;
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use pqlab_model::algorithm::{AlgorithmType, Sizes};
+use pqlab_model::liboqs::version::Version;
 use pqlab_model::text;
 use pqlab_model::unlisted::Unlisted;
 
 use super::LoadError;
-use crate::{Encapsulated, EncodedKeys, Error, Result};
-use pqlab_model::liboqs::version::Version;
+use crate::liboqs::guards::{expect_length, padded, succeeded};
+use crate::{Encapsulated, EncodedKeys, Result};
 
 type In = *const u8;
 type Out = *mut u8;
@@ -123,7 +124,15 @@ impl Api {
         let Identifier { name, kind } = *identifier;
         // SAFETY: the object is null or begins as `Head` does, and it is never freed.
         let head = unsafe { (self.directory(kind).new)(name.as_ptr()).as_ref() }?;
-        Some(Calls { api: *self, name, kind, head, first_calls: [const { Once::new() }; 3] })
+        Some(Calls {
+            api: *self,
+            name,
+            kind,
+            head,
+            first_keypair: Once::new(),
+            first_encaps_or_sign: Once::new(),
+            first_decaps_or_verify: Once::new(),
+        })
     }
 
     fn directory(&self, kind: AlgorithmType) -> Directory {
@@ -156,8 +165,9 @@ pub(super) struct Calls {
     name: &'static CStr,
     kind: AlgorithmType,
     head: &'static Head,
-    /// One for each operation.
-    first_calls: [Once; 3],
+    first_keypair: Once,
+    first_encaps_or_sign: Once,
+    first_decaps_or_verify: Once,
 }
 
 // SAFETY: liboqs never writes to the object, and `first_alone` orders its lazy set-up.
@@ -185,11 +195,11 @@ impl Calls {
     }
 
     pub(super) fn confirm_public_key(&self, key: &[u8]) -> Result<()> {
-        confirm_length("public key", key, self.head.length_public_key)
+        expect_length("public key", key, self.head.length_public_key)
     }
 
     pub(super) fn confirm_secret_key(&self, key: &[u8]) -> Result<()> {
-        confirm_length("secret key", key, self.head.length_secret_key)
+        expect_length("secret key", key, self.head.length_secret_key)
     }
 
     pub(super) fn keypair(&self) -> Result<EncodedKeys> {
@@ -200,7 +210,9 @@ impl Calls {
         let (public, secret) = (keys.public_key.as_mut_ptr(), keys.secret_key.as_mut_ptr());
         let keypair = self.api.directory(self.kind).keypair;
         // SAFETY: both buffers have the object's lengths.
-        self.first_alone(0, "key generation", || unsafe { keypair(self.head, public, secret) })?;
+        first_alone(&self.first_keypair, "key generation", || unsafe {
+            keypair(self.head, public, secret)
+        })?;
         Ok(keys)
     }
 
@@ -214,18 +226,18 @@ impl Calls {
         let (ciphertext, secret) = (made.ciphertext.as_mut_ptr(), made.shared_secret.as_mut_ptr());
         // SAFETY: the object is a KEM, and all three buffers have its lengths.
         let call = || unsafe { (self.api.encaps)(self.head, ciphertext, secret, key.as_ptr()) };
-        self.first_alone(1, "encapsulation", call).map(|()| made)
+        first_alone(&self.first_encaps_or_sign, "encapsulation", call).map(|()| made)
     }
 
     pub(super) fn decaps(&self, key: &[u8], ciphertext: &[u8]) -> Result<Vec<u8>> {
         assert_eq!(self.kind, AlgorithmType::Kem);
         self.confirm_secret_key(key)?;
-        confirm_length("ciphertext", ciphertext, self.head.length_output)?;
+        expect_length("ciphertext", ciphertext, self.head.length_output)?;
         let mut secret = vec![0; self.head.length_shared_secret];
         let (out, ciphertext) = (secret.as_mut_ptr(), ciphertext.as_ptr());
         // SAFETY: the object is a KEM, and all three buffers have its lengths.
         let call = || unsafe { (self.api.decaps)(self.head, out, ciphertext, key.as_ptr()) };
-        self.first_alone(2, "decapsulation", call).map(|()| secret)
+        first_alone(&self.first_decaps_or_verify, "decapsulation", call).map(|()| secret)
     }
 
     pub(super) fn sign(&self, key: &[u8], message: &[u8]) -> Result<Vec<u8>> {
@@ -235,7 +247,7 @@ impl Calls {
         let mut length = signature.len();
         let (out, out_length) = (signature.as_mut_ptr(), &raw mut length);
         // SAFETY: the object signs, the key has its length, and `out` holds its longest signature.
-        self.first_alone(1, "signing", || unsafe {
+        first_alone(&self.first_encaps_or_sign, "signing", || unsafe {
             (self.api.sign)(
                 self.head,
                 out,
@@ -255,31 +267,19 @@ impl Calls {
         if self.confirm_public_key(key).is_err() || !(1..=longest).contains(&length) {
             return false;
         }
-        // Some algorithms read a whole signature whatever length they are told.
-        let mut whole = std::borrow::Cow::Borrowed(signature);
-        if length < longest {
-            whole.to_mut().resize(longest, 0);
-        }
+        let whole = padded(signature, longest);
         let (text, whole, key) = (message.as_ptr(), whole.as_ptr(), key.as_ptr());
         // SAFETY: the object signs, the key has its length, and `whole` has its longest signature's.
         let call =
             || unsafe { (self.api.verify)(self.head, text, message.len(), whole, length, key) };
-        self.first_alone(2, "verification", call).is_ok()
-    }
-
-    /// Old releases fill tables on first use without a lock, so other threads wait for that call.
-    #[inline]
-    fn first_alone(&self, operation: usize, what: &str, call: impl Fn() -> c_int) -> Result<()> {
-        let mut status = None;
-        self.first_calls[operation].call_once(|| status = Some(call()));
-        match status.unwrap_or_else(call) {
-            0 => Ok(()),
-            _ => Err(Error::Failed(format!("liboqs reports that {what} failed"))),
-        }
+        first_alone(&self.first_decaps_or_verify, "verification", call).is_ok()
     }
 }
 
-fn confirm_length(what: &str, bytes: &[u8], expected: usize) -> Result<()> {
-    let problem = || Error::Failed(format!("the {what} has {} bytes, not {expected}", bytes.len()));
-    (bytes.len() == expected).then_some(()).ok_or_else(problem)
+/// Old releases fill tables on first use without a lock, so other threads wait for that call.
+#[inline]
+fn first_alone(first: &Once, what: &str, call: impl Fn() -> c_int) -> Result<()> {
+    let mut status = None;
+    first.call_once(|| status = Some(call()));
+    succeeded(status.unwrap_or_else(call), what)
 }
