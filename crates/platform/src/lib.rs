@@ -1,5 +1,5 @@
 //! All that differs between Linux and other systems. Elsewhere each item is there too, and says
-//! that it cannot do its job, so no other crate asks which system it is on.
+//! that it cannot do its job.
 //!
 //! Internal to pqlab: this Rust API may change in any release.
 

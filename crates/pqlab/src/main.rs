@@ -20,6 +20,8 @@ mod workers;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
+use pqlab_harness::roster::RosterError;
+use pqlab_harness::worker::Stop;
 
 use crate::commands::{Command, Exit};
 
@@ -45,10 +47,20 @@ fn with_negative_numbers(command: clap::Command) -> clap::Command {
 fn main() -> ExitCode {
     let matches = with_negative_numbers(Cli::command()).get_matches();
     let here = || Cli::from_arg_matches(&matches)?.command.execute();
-    let exit =
-        hosts::dispatch(&Cli::command(), &matches).unwrap_or_else(here).unwrap_or_else(|error| {
+    let exit = match hosts::dispatch(&Cli::command(), &matches).unwrap_or_else(here) {
+        Ok(exit) => exit,
+        Err(error)
+            if matches!(
+                error.downcast_ref(),
+                Some(RosterError::Silent { stop: Stop::Interrupted, .. })
+            ) =>
+        {
+            Exit::Interrupted
+        }
+        Err(error) => {
             output::tell(format_args!("error: {error:#}"));
             Exit::Refused
-        });
+        }
+    };
     ExitCode::from(exit as u8)
 }

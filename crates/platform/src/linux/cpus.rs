@@ -21,7 +21,7 @@ pub fn cpus_by_merit() -> Vec<usize> {
     cpus.sort_by_cached_key(|&cpu| {
         let busy = idle_ticks(&after, cpu).saturating_sub(idle_ticks(&before, cpu)) < 3;
         let speed = ["cpu_capacity", "cpufreq/cpuinfo_max_freq"]
-            .map(|file| read(&format!("{CPUS}/cpu{cpu}/{file}"))?.parse::<u64>().ok());
+            .map(|file| read(format!("{CPUS}/cpu{cpu}/{file}"))?.parse::<u64>().ok());
         (busy, Reverse(speed), Reverse(cpu))
     });
     cpus

@@ -1,5 +1,7 @@
 //! What /proc and /sys say of the machine.
 
+use std::collections::BTreeSet;
+use std::fs::{DirEntry, read_dir};
 use std::path::Path;
 
 use pqlab_model::setting::Machine;
@@ -21,15 +23,22 @@ pub(crate) fn machine() -> Machine {
             Some(format!("implementer {}, part {}", field("CPU implementer")?, field("CPU part")?))
         }),
     };
-    let no_turbo = read(&format!("{CPUS}/intel_pstate/no_turbo"));
-    let boost = || Some(read(&format!("{CPUS}/cpufreq/boost"))? == "1");
+    let no_turbo = read(format!("{CPUS}/intel_pstate/no_turbo"));
+    let boost = || Some(read(format!("{CPUS}/cpufreq/boost"))? == "1");
     Machine {
         cpu,
-        governor: read(&format!("{CPUS}/cpu0/cpufreq/scaling_governor")),
+        governor: governors(),
         turbo: no_turbo.map(|off| off == "0").or_else(boost),
         virtualisation: virtualisation(field("flags")),
         ..Machine::default()
     }
+}
+
+/// Each kind of core may have its own, and workers may be pinned to any.
+fn governors() -> Option<String> {
+    let of_cpu = |cpu: DirEntry| read(cpu.path().join("cpufreq/scaling_governor"));
+    let names: BTreeSet<String> = read_dir(CPUS).ok()?.flatten().filter_map(of_cpu).collect();
+    names.into_iter().reduce(|all, name| format!("{all}, {name}"))
 }
 
 /// Only x86 has a flag that tells a guest from bare metal.

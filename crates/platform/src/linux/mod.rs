@@ -16,6 +16,6 @@ pub(crate) use self::machine::machine;
 const CPUS: &str = "/sys/devices/system/cpu";
 
 /// A file of /proc or /sys.
-fn read(path: &str) -> Option<String> {
+fn read(path: impl AsRef<std::path::Path>) -> Option<String> {
     std::fs::read_to_string(path).ok().map(|text| text.trim().to_owned())
 }

@@ -1,1 +1,77 @@
-//! x
+//! Runs the shell commands of docs/guides as they are printed, but for their budgets.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::liboqs::toy;
+use crate::support::{Lab, Outcome, column, outside, workspace};
+
+const BRIEFER: [(&str, &str); 6] = [
+    ("--iterations 100", "--iterations 3 --launches 1 --seed 1"),
+    ("--iterations 50", "--iterations 3 --launches 1 --seed 1"),
+    ("--time 500ms", "--iterations 1"),
+    ("--time 100ms", "--time 1ms --seed 1"),
+    ("--time 2s", "--iterations 10 --launches 10"),
+    ("time = \"2s\"", "iterations = 5"),
+];
+
+/// A shell that runs the guide's `sh` blocks in order, with `programs` and pqlab on its `PATH`.
+fn shell(lab: &Lab, guide: &str, programs: &[PathBuf]) -> Command {
+    let page = std::fs::read_to_string(workspace().join("docs/guides").join(guide)).unwrap();
+    let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
+    let script = BRIEFER.iter().fold(blocks.collect(), |it: String, (a, b)| it.replace(a, b));
+    let pqlab = Path::new(env!("CARGO_BIN_EXE_pqlab"));
+    let folders = programs.iter().map(|it| it.as_path()).chain([pqlab]).flat_map(Path::parent);
+    let usual = std::env::var_os("PATH").unwrap();
+    let path =
+        std::env::join_paths(folders.rev().map(Into::into).chain(std::env::split_paths(&usual)));
+    let mut shell = Command::new("sh");
+    shell.args(["-ec", &script]).current_dir(lab.path(""));
+    shell.env("PATH", path.unwrap()).env("XDG_CACHE_HOME", lab.path("cache"));
+    shell
+}
+
+fn outcome(shell: &mut Command) -> Outcome {
+    shell.output().unwrap().into()
+}
+
+#[test]
+fn a_mobile_service_sees_the_bytes_that_the_guide_decides_on() {
+    let lab = Lab::new();
+    let printed = outcome(&mut shell(&lab, "mobile-chain.md", &[])).expect(0).stdout;
+    assert!(printed.contains("as ML-DSA-65") && lab.path("mobile.html").exists(), "{printed}");
+    let mut rows = lab.rows("show mobile.jsonl");
+    rows.retain(|row| row["transport"] == "tcp" && row["kem"] == "X25519MLKEM768");
+    assert_eq!(column(&rows, "signature"), ["ECDSA-P256", "ML-DSA-44", "ML-DSA-65"]);
+    let over = |limit| rows.iter().map(move |row| row["server_bytes"].as_u64().unwrap() > limit);
+    assert!(over(14_480).eq([false, false, true]) && over(7_200).eq([false, true, true]));
+}
+
+#[test]
+fn two_runs_become_a_paper() {
+    let programs = ["PQLAB_TEST_PDFLATEX", "PQLAB_TEST_RSVG"].map(outside);
+    let Some(programs) = programs.into_iter().collect::<Option<Vec<_>>>() else { return };
+    let lab = Lab::new();
+    outcome(&mut shell(&lab, "paper.md", &programs)).expect(0);
+    let page = std::fs::read_to_string(workspace().join("docs/guides/paper.md")).unwrap();
+    let named: Vec<_> = page.split('`').filter(|word| word.starts_with("machine")).collect();
+    assert!(!named.is_empty() && named.iter().all(|it| lab.path("figures").join(it).exists()));
+    let table = std::fs::read_to_string(lab.path("figures/machines.tex")).unwrap();
+    assert!(table.contains("Server & Board") && lab.path("paper.pdf").exists());
+}
+
+#[test]
+fn an_upgrade_fails_the_gate_if_it_is_slower_or_drops_an_algorithm() {
+    let gate = |old: &str, new: &str| {
+        let lab = Lab::new();
+        toy(&lab, "old.so", &format!("VERSION=0.15.0 {old}"));
+        toy(&lab, "new.so", new);
+        let libraries = [("OLD", "old.so"), ("NEW", "new.so"), ("ALGORITHMS", "Toy-1")];
+        let versions = [("OLD_VERSION", "0.15.0"), ("NEW_VERSION", "0.16.0")];
+        outcome(shell(&lab, "ci-gate.md", &[]).envs(libraries).envs(versions))
+    };
+    assert!(gate("SLOW", "").expect(0).stderr.contains("Gate passed: 0 of 3"));
+    assert!(gate("", "SLOW").expect(1).stderr.contains("Gate failed: 3 of 3"));
+    let redefined = gate("", "CIPHERTEXT=70").expect(1).stderr;
+    assert!(redefined.contains("is unsupported"), "{redefined}");
+}

@@ -2,7 +2,7 @@
  *
  * The compiler's flags give VERSION, NAME, SOURCE and the lengths PUBLIC, SECRET and CIPHERTEXT.
  * Builds with different values of TWEAK have equal sizes and disagree. CRASH crashes it on loading.
- * SLOW adds a sleep to decapsulation.
+ * SLOW adds to each operation a sleep of a thousand times its work.
  */
 #include <signal.h>
 #include <stdbool.h>
@@ -31,6 +31,12 @@ static int draw(uint8_t *out, size_t length) {
     return !source || fread(out, 1, length, source) != length || fclose(source);
 }
 
+static void dawdle(void) {
+#ifdef SLOW
+    usleep(10000);
+#endif
+}
+
 void OQS_init(void) {}
 const char *OQS_version(void) { return TEXT(VERSION); }
 
@@ -39,15 +45,14 @@ const char *OQS_KEM_alg_identifier(size_t index) { return kem.name; }
 const void *OQS_KEM_new(const char *name) { return &kem; }
 
 int OQS_KEM_keypair(const void *self, uint8_t *public_key, uint8_t *secret_key) {
+    dawdle();
     int failed = draw(public_key, PUBLIC);
     memcpy(secret_key, public_key, SHARED);
     return failed;
 }
 
 int OQS_KEM_decaps(const void *self, uint8_t *shared, const uint8_t *ciphertext, const uint8_t *key) {
-#ifdef SLOW
-    usleep(20000);
-#endif
+    dawdle();
     memcpy(shared, key, SHARED);
     for (size_t i = 0; i < CIPHERTEXT; i++) shared[i % SHARED] ^= ciphertext[i];
     shared[0] ^= TWEAK;
