@@ -1,5 +1,6 @@
 //! Policies as data: which algorithms an authority allows, each rule with its source and date.
 
+use std::collections::HashSet;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
@@ -86,22 +87,16 @@ impl Policy {
         let file: PolicyFile = toml::from_str(text).map_err(|error| {
             at(Problem(error.span().map_or(0, |span| span.start), excerpt(error.message(), 300)))
         })?;
-        let mut policy = Self {
-            name: name.into(),
-            title: excerpt(file.title.as_deref().unwrap_or(name), 100),
-            rules: Vec::new(),
-        };
-        for rule in &file.rule {
-            policy.rules.push(rule.get_ref().checked(rule.span().start).map_err(at)?);
-            if policy.named_hybrids().count() > MAX_HYBRIDS {
-                let problem = format!("over {MAX_HYBRIDS} A/B hybrids are named; narrow the globs");
-                return Err(at(Problem(rule.span().start, problem)));
-            }
-        }
-        if policy.rules.is_empty() {
+        if file.rule.is_empty() {
             return Err(at(Problem(0, "it has no rules; add a [[rule]] table".into())));
         }
-        Ok(policy)
+        let mut hybrids = HashSet::new();
+        let rules = file.rule.iter().map(|it| it.get_ref().checked(it.span().start, &mut hybrids));
+        Ok(Self {
+            name: name.into(),
+            title: excerpt(file.title.as_deref().unwrap_or(name), 100),
+            rules: rules.collect::<Result<_, _>>().map_err(at)?,
+        })
     }
 
     /// The first rule that decides on the algorithm. pqlab's own refusals reach a hybrid's halves too.
@@ -124,7 +119,7 @@ impl Policy {
 
     /// An `A/B` hybrid is a candidate only where a rule names it.
     pub(super) fn named_hybrids(&self) -> impl Iterator<Item = &String> {
-        self.rules.iter().flat_map(|rule| &rule.algorithms).filter(|name| name.contains('/'))
+        self.rules.iter().flat_map(|rule| &rule.algorithms).filter(|name| is_hybrid(name))
     }
 }
 
@@ -133,6 +128,10 @@ impl Rule {
         self.algorithms.contains(&algorithm.name)
             && (self.uses.is_empty() || self.uses.contains(&usage))
     }
+}
+
+fn is_hybrid(name: &str) -> bool {
+    name.contains('/')
 }
 
 /// What is wrong, and at which byte.
@@ -166,17 +165,18 @@ enum Words {
 }
 
 impl WrittenRule {
-    fn checked(&self, offset: usize) -> Result<Rule, Problem> {
+    /// `hybrids` gathers the `A/B` names of all rules so far.
+    fn checked(&self, offset: usize, hybrids: &mut HashSet<String>) -> Result<Rule, Problem> {
         let text = |key: &str, value: &str| match excerpt(value, 300) {
             text if text.is_empty() => {
                 Err(Problem(offset, format!("`{key}` is empty; fill it in")))
             }
             text => Ok(text),
         };
-        let selected = each(&self.algorithms, catalogue::select)?;
+        let uses = |words| each(words, Use::from_str)?.collect();
         Ok(Rule {
-            algorithms: selected.into_iter().flatten().map(|it| it.name).collect(),
-            uses: self.uses.as_ref().map_or(Ok(Vec::new()), |uses| each(uses, Use::from_str))?,
+            algorithms: self.expanded(offset, hybrids)?,
+            uses: self.uses.as_ref().map_or(Ok(Vec::new()), uses)?,
             verdict: Verdict::from_str(self.verdict.get_ref())
                 .map_err(|error| Problem(self.verdict.span().start, error.0))?,
             says: text("says", &self.says)?,
@@ -188,19 +188,45 @@ impl WrittenRule {
             second_hand: self.second_hand.as_ref().map(|it| text("second_hand", it)).transpose()?,
         })
     }
+
+    /// Counts after each glob, since a short list of them can stand for millions of hybrids.
+    fn expanded(
+        &self,
+        offset: usize,
+        hybrids: &mut HashSet<String>,
+    ) -> Result<Vec<String>, Problem> {
+        let mut names = Vec::new();
+        for selected in each(&self.algorithms, catalogue::select)? {
+            for Algorithm { name, .. } in selected? {
+                if is_hybrid(&name) {
+                    hybrids.insert(name.clone());
+                }
+                if hybrids.len() > MAX_HYBRIDS {
+                    let problem =
+                        format!("over {MAX_HYBRIDS} A/B hybrids are named; narrow the globs");
+                    return Err(Problem(offset, problem));
+                }
+                if !names.contains(&name) {
+                    names.push(name);
+                }
+            }
+        }
+        Ok(names)
+    }
 }
 
+/// Parses each word only when it is reached.
 fn each<T, E: ToString>(
     words: &Spanned<Words>,
     parse: impl Fn(&str) -> Result<T, E>,
-) -> Result<Vec<T>, Problem> {
-    let problem = |problem: String| Problem(words.span().start, problem);
+) -> Result<impl Iterator<Item = Result<T, Problem>>, Problem> {
+    let problem = move |problem: String| Problem(words.span().start, problem);
     let list = match words.get_ref() {
         Words::One(word) => std::slice::from_ref(word),
         Words::Several(list) if list.is_empty() => return Err(problem("the list is empty".into())),
         Words::Several(list) => list,
     };
-    list.iter().map(|word| parse(word.trim()).map_err(|error| problem(error.to_string()))).collect()
+    Ok(list.iter().map(move |word| parse(word.trim()).map_err(|error| problem(error.to_string()))))
 }
 
 fn date(value: &toml::Value) -> Option<String> {

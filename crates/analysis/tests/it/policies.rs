@@ -38,6 +38,22 @@ fn a_rule_needs_a_source_a_date_and_names_that_exist() {
     }
 }
 
+#[test]
+fn a_hybrid_counts_once_however_often_it_is_named() {
+    let rule = POLICY.replace("title = 'Ours'", "").replace("mlkem768", "X25519/ML-KEM-768");
+    assert_eq!(Policy::parse("ours", &rule.repeat(51)).unwrap().rules.len(), 51);
+    let twice = Policy::parse("ours", &POLICY.replace("falcon-5*", "ML-KEM-7*8")).unwrap();
+    assert_eq!(twice.rules[0].algorithms, ["ML-KEM-768"]);
+}
+
+/// The misspelt name would be the error if the rest of the list were read.
+#[test]
+fn no_glob_is_expanded_after_one_that_names_too_many_hybrids() {
+    let text = POLICY.replace("'mlkem768'", "'*/*', 'mlkem786'");
+    let error = Policy::parse("ours", &text).unwrap_err();
+    assert!(error.problem.contains("narrow the globs"), "{error}");
+}
+
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() })]
 
