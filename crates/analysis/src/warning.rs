@@ -95,7 +95,8 @@ pub fn core_slowdown(result: &CaseResult, best_reference_ns: Option<u64>) -> Opt
     let references = valid_launches(result)
         .iter()
         .flatten()
-        .filter_map(|slice| slice.samples.evidence.reference_ns);
+        .filter_map(|slice| slice.samples.evidence.reference_ns)
+        .filter(|&ns| ns > 0);
     Some(mean(references.map(|ns| ns as f64))? / best_reference_ns? as f64)
 }
 

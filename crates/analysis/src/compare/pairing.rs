@@ -82,7 +82,7 @@ fn subject(case: &Case) -> String {
 fn obstacle(old: &Row, new: &Row) -> Option<String> {
     let fault = |run: &str, row: &Row| {
         let reason = row.reason.as_deref().unwrap_or_default();
-        match (row.status, row.figures.mean_ns) {
+        match (row.status, row.figures.mean_ns.filter(|&ns| ns > 0.0)) {
             (Status::Ok, Some(_)) => None,
             (Status::Ok, None) => Some(format!("the {run} run has no time for it")),
             (status, _) => Some(format!("{status} in the {run} run: {reason}")),

@@ -93,6 +93,25 @@ fn a_machine_that_was_seen_to_be_slower_is_no_regression_unless_it_is_another_ma
     assert!(matches!(difference, [it] if it.what == "CPU" && it.new == "second"), "{difference:?}");
 }
 
+/// The other cases keep the run's best reference time above 0.
+#[test]
+fn a_reference_time_of_zero_excuses_no_slowdown() {
+    let cases = |ms| (0..30).map(|index| (index.to_string(), [ms; 5])).collect::<Vec<_>>();
+    let (mut old, new) = (run(&cases(1.0)), run(&cases(2.0)));
+    for slice in old.results[0].launches.iter_mut().flatten() {
+        slice.samples.evidence.reference_ns = Some(0);
+    }
+    let row = Comparison::of(&old, &new, GATE).rows.remove(0);
+    assert_eq!((row.machine_ratio, row.gate), (Some(1.0), Some(Gate::Failed)));
+}
+
+#[test]
+fn a_time_of_zero_gets_a_reason_and_no_ratio() {
+    let row = Comparison::of(&steady(&[("a", 0.0)]), &steady(&[("a", 1.0)]), GATE).rows.remove(0);
+    assert_eq!(row.ratio.ratio, None);
+    assert_eq!(row.reason.unwrap(), "the old run has no time for it");
+}
+
 #[test]
 fn cycles_are_compared_only_in_one_unit() {
     let cycles = |sources: [CycleSource; 2], cpu: &str| {
