@@ -7,7 +7,7 @@ use pqlab_model::word_enum;
 use serde::Serialize;
 
 use crate::ratio::{Ratio, Verdict};
-use crate::rows::{Details, Row};
+use crate::rows::Row;
 use crate::warning::Warning;
 
 /// One percent of a call of 10 µs, about the shortest that pqlab times.
@@ -158,10 +158,7 @@ pub fn of_wrong_output(row: &Row) -> Finding {
 
 /// `row` uses this much stack and heap.
 pub fn of_memory(row: &Row, stack_bytes: usize, heap_bytes: usize) -> [Finding; 2] {
-    let probed = match &row.details {
-        Details::Primitive(details) => details.probed.clone(),
-        Details::Handshake(_) => Default::default(),
-    };
+    let probed = row.details.primitive().map(|it| it.probed.clone()).unwrap_or_default();
     let judge =
         |check, planted: usize, found: Option<u64>| match (found, probed.not_measured.first()) {
             (Some(found), _) => {

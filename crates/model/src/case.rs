@@ -19,6 +19,20 @@ pub enum Case {
 }
 
 impl Case {
+    pub fn primitive(&self) -> Option<&PrimitiveCase> {
+        match self {
+            Self::Primitive(case) => Some(case),
+            Self::Handshake(_) => None,
+        }
+    }
+
+    pub fn handshake(&self) -> Option<&HandshakeCase> {
+        match self {
+            Self::Primitive(_) => None,
+            Self::Handshake(case) => Some(case),
+        }
+    }
+
     pub fn implementation(&self) -> &str {
         match self {
             Self::Primitive(case) => &case.implementation,
@@ -52,10 +66,7 @@ impl Case {
     }
 
     pub fn link(&self) -> Option<&Link> {
-        match self {
-            Self::Primitive(_) => None,
-            Self::Handshake(case) => case.link.as_ref(),
-        }
+        self.handshake()?.link.as_ref()
     }
 
     /// What the case shares with the competitors that it is interleaved with.

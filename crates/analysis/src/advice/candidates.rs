@@ -13,7 +13,7 @@ use pqlab_model::{catalogue, names};
 use super::libraries::{Fitness, Reservation, reservation};
 use super::{Question, Rule, Verdict};
 use crate::compare::DEFAULT_DRIFT;
-use crate::rows::{Details, Row};
+use crate::rows::Row;
 use crate::warning::Warning;
 
 /// Hashing a longer message would count against whoever was measured with it.
@@ -251,8 +251,7 @@ fn obstacle(
     };
     let failed =
         wrong.or_else(|| question.usage.calls(algorithm.kind).iter().find_map(never_ran))?;
-    let Case::Primitive(case) = &failed.case else { return None };
-    Some(Exclusion::Failed(case.operation, failed.status))
+    Some(Exclusion::Failed(failed.case.primitive()?.operation, failed.status))
 }
 
 fn of_operation<'a>(
@@ -267,10 +266,9 @@ fn of_operation<'a>(
 fn with_figures(candidate: Candidate, question: &Question, rows: &[&Row]) -> Candidate {
     let calls = question.usage.calls(candidate.algorithm.kind);
     let stack_bytes = |&(operation, _): &(Operation, u32)| {
-        of_operation(rows, operation).rev().find_map(|row| match &row.details {
-            Details::Primitive(details) => details.probed.stack_bytes,
-            Details::Handshake(_) => None,
-        })
+        of_operation(rows, operation)
+            .rev()
+            .find_map(|row| row.details.primitive()?.probed.stack_bytes)
     };
     let stacks: Option<Vec<u64>> = calls.iter().map(stack_bytes).collect();
     let stack_bytes = stacks.and_then(|stacks| stacks.into_iter().max());

@@ -188,13 +188,11 @@ fn handshake(question: &Question, choice: &Setup, rows: &[Row]) -> Option<(Row, 
         signature.implementation.as_ref() == Some(&case.implementation)
             || is_usual && question.implementations.is_empty()
     };
-    let (row, case) = rows.iter().rev().find_map(|row| match &row.case {
-        Case::Handshake(case) if is_plain(case) && is_on_its_library(case) => {
-            let pair = (&kem.algorithm.name, &signature.algorithm.name);
-            ((&case.kem, &case.signature) == pair).then_some((row, case))
-        }
-        _ => None,
-    })?;
+    let is_of_choice = |case: &HandshakeCase| {
+        (&case.kem, &case.signature) == (&kem.algorithm.name, &signature.algorithm.name)
+    };
+    let (row, case) = (rows.iter().filter_map(|row| Some((row, row.case.handshake()?))))
+        .rfind(|(_, case)| is_plain(case) && is_on_its_library(case) && is_of_choice(case))?;
     let classical = Case::Handshake(case.classical());
     Some((row.clone(), rows.iter().rfind(|row| row.case == classical).cloned()))
 }

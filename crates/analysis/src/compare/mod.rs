@@ -16,7 +16,7 @@ use self::pairing::Pair;
 pub use self::setting::{Difference, same_machine};
 use crate::change::{Change, Time};
 use crate::ratio::Ratio;
-use crate::rows::{self, Details, Row};
+use crate::rows::{self, Row};
 use crate::warning::{self, Warning};
 
 /// How far a mean moves between two runs on one quiet machine, 19 times in 20.
@@ -178,9 +178,7 @@ fn lost_shares(run: &Run) -> HashMap<&Case, f64> {
 
 /// Ticks are time in a unit that each machine has its own of, so only core cycles cross machines.
 fn cycles_ratio(old: &Row, new: &Row, same_machine: bool) -> Option<f64> {
-    let (Details::Primitive(old), Details::Primitive(new)) = (&old.details, &new.details) else {
-        return None;
-    };
+    let (old, new) = (old.details.primitive()?, new.details.primitive()?);
     let source = new.cycle_source.filter(|&source| Some(source) == old.cycle_source)?;
     let old_cycles = old.cycles.filter(|&cycles| cycles > 0.0)?;
     (same_machine || source == CycleSource::Pmu).then_some(new.cycles? / old_cycles)

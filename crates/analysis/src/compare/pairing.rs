@@ -6,7 +6,7 @@ use pqlab_model::algorithm::Sizes;
 use pqlab_model::case::{Case, Status};
 use serde_json::Value;
 
-use crate::rows::{Details, Row};
+use crate::rows::Row;
 
 pub(super) struct Pair<'a> {
     pub(super) case: &'a Case,
@@ -93,9 +93,7 @@ fn obstacle(old: &Row, new: &Row) -> Option<String> {
 
 /// A library can change an algorithm and keep its name, which shows in what it sends.
 fn other_sizes(old: &Row, new: &Row) -> Option<String> {
-    let (Details::Primitive(old), Details::Primitive(new)) = (&old.details, &new.details) else {
-        return None;
-    };
+    let (old, new) = (old.details.primitive()?, new.details.primitive()?);
     let differ = |what: &str, size: fn(&Sizes) -> Option<usize>| {
         let (old, new) = size(&old.sizes).zip(size(&new.sizes)).filter(|(old, new)| old != new)?;
         Some(format!("unlike work: its {what} had {old} bytes and now has {new}"))

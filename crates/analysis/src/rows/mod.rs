@@ -60,6 +60,22 @@ pub enum Details {
     Handshake(Box<HandshakeDetails>),
 }
 
+impl Details {
+    pub fn primitive(&self) -> Option<&PrimitiveDetails> {
+        match self {
+            Self::Primitive(details) => Some(details),
+            Self::Handshake(_) => None,
+        }
+    }
+
+    pub fn handshake(&self) -> Option<&HandshakeDetails> {
+        match self {
+            Self::Primitive(_) => None,
+            Self::Handshake(details) => Some(details),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct AgainstBaseline {
     pub baseline: String,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Study;
 use super::metric::{Metric, Unit};
 use super::selection::{Selection, Subject};
-use crate::rows::{Details, Row};
+use crate::rows::Row;
 
 /// A table as the study's file has it.
 #[derive(Debug, Deserialize)]
@@ -150,10 +150,7 @@ impl Heading {
 
 impl Cell<'_> {
     pub fn cycle_source(&self) -> Option<CycleSource> {
-        match &self.row?.details {
-            Details::Primitive(details) => details.cycle_source,
-            Details::Handshake(_) => None,
-        }
+        self.row?.details.primitive()?.cycle_source
     }
 }
 

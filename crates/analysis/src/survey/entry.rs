@@ -13,7 +13,7 @@ use pqlab_model::run::{CaseResult, Run};
 use super::Spread;
 use crate::figures::{launch_means, valid_launches};
 use crate::ratio::Ratio;
-use crate::rows::{self, Details, HandshakeDetails, PrimitiveDetails, Row};
+use crate::rows::{self, HandshakeDetails, PrimitiveDetails, Row};
 use crate::warning::Warning;
 
 pub struct Entry {
@@ -89,21 +89,13 @@ impl Entry {
     }
 
     pub fn primitive(&self) -> Option<Primitive<'_>> {
-        match (&self.row.case, &self.row.details) {
-            (Case::Primitive(case), Details::Primitive(details)) => {
-                Some(Primitive { entry: self, case, details })
-            }
-            _ => None,
-        }
+        let (case, details) = (self.row.case.primitive()?, self.row.details.primitive()?);
+        Some(Primitive { entry: self, case, details })
     }
 
     pub fn handshake(&self) -> Option<Handshake<'_>> {
-        match (&self.row.case, &self.row.details) {
-            (Case::Handshake(case), Details::Handshake(details)) => {
-                Some(Handshake { entry: self, case, details })
-            }
-            _ => None,
-        }
+        let (case, details) = (self.row.case.handshake()?, self.row.details.handshake()?);
+        Some(Handshake { entry: self, case, details })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Figures that are computed from several cases, and the doctor's judgements, on made-up runs.
 
 use pqlab_analysis::diagnosis::{self, Grade};
-use pqlab_analysis::rows::{self, Details, Row};
+use pqlab_analysis::rows::{self, Row};
 use pqlab_analysis::warning::Warning;
 use pqlab_model::case::{Case, Operation, PrimitiveCase};
 use pqlab_model::protocol::{Evidence, ManagedHeap, Samples};
@@ -51,8 +51,7 @@ fn rows_of(cases: &[(&str, u64, u64)]) -> Vec<Row> {
 }
 
 fn details(row: &Row) -> &rows::PrimitiveDetails {
-    let Details::Primitive(details) = &row.details else { panic!("a handshake") };
-    details
+    row.details.primitive().unwrap()
 }
 
 #[test]

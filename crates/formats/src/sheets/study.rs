@@ -85,27 +85,21 @@ type Marked<'a> = (&'a Line<'a>, Option<String>);
 /// The columns that say what a line is. Those after the level are left out where all lines agree.
 fn identity<'a>(table: &StudyTable<'_>) -> Vec<Column<'a, Marked<'a>>> {
     type Field = (&'static str, fn(&Case) -> Option<String>);
-    fn primitive(case: &Case) -> Option<&pqlab_model::case::PrimitiveCase> {
-        if let Case::Primitive(case) = case { Some(case) } else { None }
-    }
-    fn handshake(case: &Case) -> Option<&pqlab_model::handshake::HandshakeCase> {
-        if let Case::Handshake(case) = case { Some(case) } else { None }
-    }
     let mut fields: Vec<Field> = vec![
-        ("algorithm", |case| Some(primitive(case)?.algorithm.clone())),
-        ("kem", |case| Some(handshake(case)?.kem.clone())),
-        ("signature", |case| Some(handshake(case)?.signature.clone())),
-        ("level", |case| Some(catalogue::listed(&primitive(case)?.algorithm)?.level?.to_string())),
+        ("algorithm", |case| Some(case.primitive()?.algorithm.clone())),
+        ("kem", |case| Some(case.handshake()?.kem.clone())),
+        ("signature", |case| Some(case.handshake()?.signature.clone())),
+        ("level", |case| Some(catalogue::listed(&case.primitive()?.algorithm)?.level?.to_string())),
     ];
     let mut details: Vec<Field> = vec![
         ("implementation", |case| Some(case.implementation().into())),
-        ("chain", |case| Some(handshake(case)?.chain.to_string())),
-        ("compression", |case| Some(if handshake(case)?.compress { "on" } else { "off" }.into())),
+        ("chain", |case| Some(case.handshake()?.chain.to_string())),
+        ("compression", |case| Some(if case.handshake()?.compress { "on" } else { "off" }.into())),
     ];
     if !table.across_operations && !table.of_sizes {
-        fields.push(("operation", |case| Some(primitive(case)?.operation.to_string())));
-        details.push(("keys", |case| Some(primitive(case)?.keys?.to_string())));
-        details.push(("message", |case| Some(primitive(case)?.message_bytes?.to_string())));
+        fields.push(("operation", |case| Some(case.primitive()?.operation.to_string())));
+        details.push(("keys", |case| Some(case.primitive()?.keys?.to_string())));
+        details.push(("message", |case| Some(case.primitive()?.message_bytes?.to_string())));
     }
     let varies =
         |(_, of): &Field| !table.lines.iter().filter_map(|it| of(&it.row.case)).all_equal();
@@ -163,9 +157,9 @@ fn shown(value: f64, heading: Heading) -> String {
 fn grids(table: &StudyTable<'_>, authors: &str) -> Vec<Table> {
     let heading = table.headings[0];
     let pairs: Vec<(&str, &str, &Cell<'_>)> = (table.lines.iter())
-        .filter_map(|line| match &line.row.case {
-            Case::Handshake(case) => Some((&*case.kem, &*case.signature, &line.cells[0])),
-            Case::Primitive(_) => None,
+        .filter_map(|line| {
+            let case = line.row.case.handshake()?;
+            Some((&*case.kem, &*case.signature, &line.cells[0]))
         })
         .collect();
     let signatures: Vec<&str> = pairs.iter().map(|pair| pair.1).unique().collect();
