@@ -16,7 +16,7 @@ const MOST_LOST_SHARE: f64 = 0.01;
 /// Turbo alone moves the reference loop by some percent.
 const MOST_CORE_SLOWDOWN: f64 = 1.1;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Warning {
     /// From the algorithm's standing.
     Caveat(&'static str),

@@ -290,12 +290,7 @@ fn with_figures(candidate: Candidate, question: &Question, rows: &[&Row]) -> Can
         p99_ns: sum(|row| row.figures.p99_ns),
         is_imported: timed.iter().any(|(row, _)| row.imported.is_some()),
     };
-    let mut warnings = Vec::new();
-    for warning in timed.iter().flat_map(|(row, _)| &row.warnings) {
-        if !warnings.contains(warning) {
-            warnings.push(warning.clone());
-        }
-    }
+    let warnings = timed.iter().flat_map(|(row, _)| &row.warnings).unique().cloned().collect();
     let version = timed.iter().find_map(|(row, _)| row.version.clone());
     Candidate { timing: Some(timing), stack_bytes, warnings, version, ..candidate }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use pqlab_model::algorithm::Sizes;
 use pqlab_model::case::{Case, Status};
 use serde_json::Value;
@@ -25,17 +26,19 @@ impl<'a> Pair<'a> {
 pub(super) fn pairs<'a>(old: &'a [Row], new: &'a [Row]) -> Vec<Pair<'a>> {
     let by_case: HashMap<&Case, &Row> = old.iter().map(|row| (&row.case, row)).collect();
     let in_new: HashSet<&Case> = new.iter().map(|row| &row.case).collect();
-    let old_left = group(old.iter().filter(|row| !in_new.contains(&row.case)), unversioned);
-    let new_left = group(new.iter().filter(|row| !by_case.contains_key(&row.case)), unversioned);
+    let old_left = (old.iter().filter(|row| !in_new.contains(&row.case)))
+        .into_group_map_by(|row| unversioned(&row.case));
+    let new_left = (new.iter().filter(|row| !by_case.contains_key(&row.case)))
+        .counts_by(|row| unversioned(&row.case));
     // `liboqs@0.12.0` pairs with `liboqs@0.16.0`, if each is the only version left over.
     let other_version = |row: &Row| {
         let key = unversioned(&row.case);
-        match (old_left.get(&key)?.as_slice(), new_left[&key].len()) {
+        match (old_left.get(&key)?.as_slice(), new_left[&key]) {
             (&[only], 1) => Some(only),
             _ => None,
         }
     };
-    let old_by_subject = group(old.iter(), subject);
+    let old_by_subject = old.iter().into_group_map_by(|row| subject(&row.case));
     let pair = |row: &'a Row| {
         let partner = by_case.get(&row.case).copied().or_else(|| other_version(row));
         let obstacle = match partner {
@@ -53,15 +56,6 @@ pub(super) fn pairs<'a>(old: &'a [Row], new: &'a [Row]) -> Vec<Pair<'a>> {
         obstacle: Some("only in the old run".into()),
     }));
     pairs
-}
-
-fn group<'a, Key: Eq + std::hash::Hash>(
-    rows: impl Iterator<Item = &'a Row>,
-    key: fn(&Case) -> Key,
-) -> HashMap<Key, Vec<&'a Row>> {
-    let mut groups: HashMap<Key, Vec<&Row>> = HashMap::new();
-    rows.for_each(|row| groups.entry(key(&row.case)).or_default().push(row));
-    groups
 }
 
 fn unversioned(case: &Case) -> Case {

@@ -6,7 +6,7 @@ use pqlab_model::setting::Setting;
 
 use super::ComparedRow;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Difference {
     pub what: String,
     pub old: String,
@@ -33,14 +33,9 @@ pub(super) fn differences(old: &Header, new: &Header, rows: &[ComparedRow]) -> V
         (format!("version of {library}"), row.old_version.clone(), row.version.clone())
     });
     let shown = |fact: Option<String>| fact.unwrap_or_else(|| "not recorded".into());
-    let mut differences = Vec::new();
-    for (what, old, new) in facts.chain(versions).filter(|(_, old, new)| old != new) {
-        let difference = Difference { what, old: shown(old), new: shown(new) };
-        if !differences.contains(&difference) {
-            differences.push(difference);
-        }
-    }
-    differences
+    let differing = facts.chain(versions).filter(|(_, old, new)| old != new);
+    let difference = |(what, old, new)| Difference { what, old: shown(old), new: shown(new) };
+    differing.map(difference).unique().collect()
 }
 
 fn facts(header: &Header) -> [(&'static str, Option<String>); 17] {

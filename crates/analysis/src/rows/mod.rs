@@ -8,6 +8,7 @@ mod primitive;
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use pqlab_model::case::{Case, Status};
 use pqlab_model::catalogue;
 use pqlab_model::run::imported::Tool;
@@ -161,11 +162,5 @@ fn warnings(run: &Run, case: &Case, of_measurement: Vec<Warning>) -> Vec<Warning
     let of_build = (!run.header.setting.build.is_optimised()).then_some(Warning::Unoptimised);
     let caveats = case.algorithms().into_iter().filter_map(find).flat_map(|it| it.caveats());
     let caveats = caveats.map(Warning::Caveat);
-    let mut warnings = Vec::new();
-    for warning in caveats.chain(of_build).chain(of_measurement) {
-        if !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
-    }
-    warnings
+    caveats.chain(of_build).chain(of_measurement).unique().collect()
 }
