@@ -9,7 +9,7 @@ pub mod compare;
 pub mod diagnosis;
 pub mod figures;
 pub mod ratio;
-pub mod round_trips;
+mod round_trips;
 pub mod rows;
 pub mod statistics;
 pub mod studies;

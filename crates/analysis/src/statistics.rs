@@ -14,6 +14,11 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
+/// Saturates, since a run file may hold any count.
+pub(crate) fn total(counts: impl Iterator<Item = u64>) -> u64 {
+    counts.fold(0, u64::saturating_add)
+}
+
 /// Interpolates between the two nearest of the sorted values, as R and NumPy do by default.
 pub fn quantile(sorted: &[u64], share: f64) -> Option<f64> {
     let position = share * sorted.len().checked_sub(1)? as f64;

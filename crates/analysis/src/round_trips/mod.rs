@@ -11,6 +11,7 @@ use pqlab_model::handshake::{Protocol, Side, Transport, Wire};
 pub use self::computed::compute;
 pub use self::seen::explain;
 pub(crate) use self::words::{RETRY, milliseconds};
+use crate::statistics::total;
 
 /// What a handshake sends, as flights that each wait for the one before.
 #[derive(Debug, Clone, PartialEq)]
@@ -34,22 +35,14 @@ pub struct Account {
 }
 
 impl Flights {
-    /// A TLS handshake without a retry, in which the client has no certificate.
-    pub fn tls(transport: Transport, client_hello_bytes: u64, server_bytes: u64) -> Self {
-        const FINISHED_BYTES: u64 = 36;
-        let bytes = vec![client_hello_bytes, server_bytes, FINISHED_BYTES];
-        Self { protocol: Protocol::Tls, transport, bytes }
-    }
-
     pub fn of(protocol: Protocol, transport: Transport, wire: &Wire) -> Self {
         let flights = wire.messages.chunk_by(|a, b| a.from == b.from);
-        let sum = |bytes: &mut dyn Iterator<Item = u64>| bytes.fold(0, u64::saturating_add);
         let mut bytes: Vec<u64> =
-            flights.map(|flight| sum(&mut flight.iter().map(|message| message.bytes))).collect();
+            flights.map(|flight| total(flight.iter().map(|message| message.bytes))).collect();
         // Headers and tags: five bytes for each flight in the clear, and the rest for a side's last.
-        for (first, total) in [wire.client_bytes, wire.server_bytes].into_iter().enumerate() {
+        for (first, sent) in [wire.client_bytes, wire.server_bytes].into_iter().enumerate() {
             let mut framing =
-                total.saturating_sub(sum(&mut bytes.iter().copied().skip(first).step_by(2)));
+                sent.saturating_sub(total(bytes.iter().copied().skip(first).step_by(2)));
             let mut own = bytes.iter_mut().skip(first).step_by(2).peekable();
             while let Some(flight) = own.next() {
                 let share = if own.peek().is_some() { framing.min(5) } else { framing };

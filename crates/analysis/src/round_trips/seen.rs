@@ -2,10 +2,13 @@
 
 use pqlab_model::crossing::{Burst, Course};
 use pqlab_model::handshake::{Protocol, Side};
-use pqlab_model::link::{Link, QUIC_DATAGRAM_BYTES, TCP_HEADER_BYTES, UDP_HEADER_BYTES};
+use pqlab_model::link::{
+    Congestion, Link, QUIC_DATAGRAM_BYTES, TCP_HEADER_BYTES, UDP_HEADER_BYTES,
+};
 
 use super::computed::{FIRST_RECEIVE_WINDOW, QUIC_PACKET_OVERHEAD};
 use super::{Account, Flight, Flights, Limit, words};
+use crate::statistics::total;
 
 /// The flights were measured on another handshake, whose signatures and padding differ by a little.
 const TLS_SIZE_TOLERANCE: u64 = 24;
@@ -149,7 +152,7 @@ impl Judge<'_> {
 
     /// Without a pacing queue, which the link has not, only BBR makes Linux pace.
     fn may_pace(&self) -> bool {
-        self.flights.is_quic() || self.link.cc == pqlab_model::link::Congestion::Bbr
+        self.flights.is_quic() || self.link.cc == Congestion::Bbr
     }
 
     fn last_turn(&self) -> u32 {
@@ -162,8 +165,4 @@ impl Judge<'_> {
         let awaited = self.course.bursts.iter().filter(|burst| burst.turn <= self.last_turn());
         total(awaited.flat_map(|it| [it.bytes, it.packets.saturating_mul(header.into())]))
     }
-}
-
-fn total(counts: impl Iterator<Item = u64>) -> u64 {
-    counts.fold(0, u64::saturating_add)
 }

@@ -5,6 +5,13 @@ use pqlab_model::handshake::Transport::{Quic, Tcp};
 
 use super::*;
 
+/// A TLS handshake without a retry, in which the client has no certificate.
+fn tls(transport: Transport, client_hello_bytes: u64, server_bytes: u64) -> Flights {
+    const FINISHED_BYTES: u64 = 36;
+    let bytes = vec![client_hello_bytes, server_bytes, FINISHED_BYTES];
+    Flights { protocol: Protocol::Tls, transport, bytes }
+}
+
 /// The causes of a handshake whose bursts were (turn, packets, bytes, milliseconds held).
 fn seen(flights: &Flights, link: &str, bursts: &[(u32, u64, u64, u64)]) -> Vec<String> {
     let burst = |&(turn, packets, bytes, held_ms): &(u32, u64, u64, u64)| Burst {
@@ -28,12 +35,12 @@ fn assert_causes(causes: Vec<String>, parts: &[&str]) {
 }
 
 fn computed(transport: Transport, hello: u64, server: u64, link: &str) -> Account {
-    compute(&Flights::tls(transport, hello, server), &link.parse().unwrap())
+    compute(&tls(transport, hello, server), &link.parse().unwrap())
 }
 
 #[test]
 fn tcp_s_window_is_blamed_only_if_it_was_full() {
-    let flights = Flights::tls(Tcp, 300, 15_720);
+    let flights = tls(Tcp, 300, 15_720);
     let after = |packets, bytes| {
         seen(
             &flights,
@@ -60,7 +67,7 @@ fn quic_meets_the_amplification_limit_and_then_its_window() {
         (6, 3, 3300, 0),
     ];
     assert_causes(
-        seen(&Flights::tls(Quic, 1444, 21_434), "rtt=100ms", &bursts),
+        seen(&tls(Quic, 1444, 21_434), "rtt=100ms", &bursts),
         &[
             "amplification limit of 7,200 bytes",
             "initial window of 12,000 bytes",
@@ -71,14 +78,14 @@ fn quic_meets_the_amplification_limit_and_then_its_window() {
 
 #[test]
 fn a_pause_is_pacing_only_where_the_sender_paces() {
-    let (flights, bursts) = (Flights::tls(Tcp, 300, 20_000), [(1, 1, 300, 0), (2, 14, 20_000, 12)]);
+    let (flights, bursts) = (tls(Tcp, 300, 20_000), [(1, 1, 300, 0), (2, 14, 20_000, 12)]);
     assert_causes(seen(&flights, "rtt=100ms,initcwnd=30,cc=bbr", &bursts), &["pacing: the server"]);
     assert_causes(seen(&flights, "rtt=100ms,initcwnd=30", &bursts), &[]);
 }
 
 #[test]
 fn a_retry_and_a_long_closing_flight_are_told_apart() {
-    let flights = Flights { bytes: vec![200, 100, 300, 1000, 16_000], ..Flights::tls(Tcp, 0, 0) };
+    let flights = Flights { bytes: vec![200, 100, 300, 1000, 16_000], ..tls(Tcp, 0, 0) };
     let bursts =
         [(1, 1, 200, 0), (2, 1, 100, 0), (3, 1, 300, 0), (4, 1, 1000, 0), (5, 10, 14_480, 0)];
     assert_causes(
@@ -122,7 +129,7 @@ fn long_pauses_are_named() {
             Burst { pause_ns, ..burst(Side::Server, 2, 10, 14_480) },
             Burst { ack_delay_ns, ..burst(Side::Server, 4, 1, 520) },
         ];
-        let (flights, course) = (Flights::tls(Tcp, 300, 15_000), Course { round_trips: 2, bursts });
+        let (flights, course) = (tls(Tcp, 300, 15_000), Course { round_trips: 2, bursts });
         explain(&flights, &"rtt=100ms".parse().unwrap(), &course, 0.0).causes
     };
     assert_causes(causes(9_000_000, 100_000), &["initial window"]);
@@ -137,7 +144,7 @@ fn long_pauses_are_named() {
 #[test]
 fn a_round_trip_without_a_cause_is_not_passed_over() {
     let late = [(1, 1, 300, 0), (4, 1, 1000, 0)];
-    assert_causes(seen(&Flights::tls(Tcp, 300, 1000), "rtt=100ms", &late), &["shows no cause"]);
+    assert_causes(seen(&tls(Tcp, 300, 1000), "rtt=100ms", &late), &["shows no cause"]);
 }
 
 #[test]

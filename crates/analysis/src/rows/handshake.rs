@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::index::Index;
 use super::link::{self, LinkDetails};
 use crate::figures::{Figures, mean_and_median, p95_ns, valid_launches};
+use crate::statistics::total;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct HandshakeDetails {
@@ -75,13 +76,7 @@ impl HandshakeDetails {
         let client_cpu_ns = mean(|samples| &samples.client_cpu_ns);
         let work_ns = client_cpu_ns.into_iter().chain(server_cpu_ns).reduce(f64::max);
         let account = wire.map(|wire| link::account(case, wire, launches, work_ns));
-        // An implementation without classical algorithms is measured beside the default one.
-        let classical = case.classical();
-        let fallback =
-            HandshakeCase { implementation: DEFAULT_IMPLEMENTATION.into(), ..classical.clone() };
-        let against = |other: &HandshakeCase| {
-            index.quotient(&Case::Handshake(case.clone()), &Case::Handshake(other.clone()))
-        };
+        let against = |other: &Case| index.quotient(&Case::Handshake(case.clone()), other);
         let threads = f64::from(case.threads);
         Self {
             p95_ns: p95_ns(launches),
@@ -105,10 +100,18 @@ impl HandshakeDetails {
             on_link: LinkDetails::of(case.link.as_ref(), launches),
             messages: of_tls.map(MessageBytes::of).unwrap_or_default(),
             ticket_bytes: of_tls.map(|wire| wire.ticket_bytes),
-            classical: classical == *case,
-            ratio_to_classical: against(&classical).or_else(|| against(&fallback)),
+            classical: case.classical() == *case,
+            ratio_to_classical: classical_pairs(case).iter().find_map(against),
         }
     }
+}
+
+/// The classical cases that a handshake may be measured beside, the closest first: an implementation
+/// without classical algorithms is measured beside the default one.
+pub(crate) fn classical_pairs(case: &HandshakeCase) -> [Case; 2] {
+    let own = case.classical();
+    let usual = HandshakeCase { implementation: DEFAULT_IMPLEMENTATION.into(), ..own.clone() };
+    [own, usual].map(Case::Handshake)
 }
 
 impl MessageBytes {
@@ -118,7 +121,7 @@ impl MessageBytes {
                 .messages
                 .iter()
                 .filter(|it| it.from == from && names.contains(&it.name.as_str()));
-            Some(messages.fold(0, |bytes: u64, message| bytes.saturating_add(message.bytes)))
+            Some(total(messages.map(|message| message.bytes)))
         };
         let certificate = ["Certificate", "CompressedCertificate"];
         Self {

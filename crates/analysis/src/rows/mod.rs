@@ -15,6 +15,7 @@ use pqlab_model::run::imported::Tool;
 use pqlab_model::run::{CaseResult, Run};
 use serde::Serialize;
 
+pub(crate) use self::handshake::classical_pairs;
 pub use self::handshake::{HandshakeDetails, MessageBytes};
 pub use self::imported::{ImportedRow, Provenance, imported};
 use self::index::Index;

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use pqlab_model::case::Case;
-use pqlab_model::handshake::{DEFAULT_IMPLEMENTATION, HandshakeCase};
+use pqlab_model::handshake::HandshakeCase;
 
 use super::{Entry, Handshake, Machine, grouped};
+use crate::rows::classical_pairs;
 
 pub struct Matrix<'a> {
     /// Never empty.
@@ -27,11 +27,8 @@ impl Machine {
 
     /// The classical pair in the same setting, which may be in another shard.
     pub fn classical_beside(&self, handshake: Handshake<'_>) -> Option<Handshake<'_>> {
-        let same = handshake.case.classical();
-        // An implementation without classical algorithms is measured beside the default one.
-        let usual = HandshakeCase { implementation: DEFAULT_IMPLEMENTATION.into(), ..same.clone() };
-        let beside = |case| self.beside(&handshake, &Case::Handshake(case));
-        [same, usual].into_iter().find_map(beside)?.handshake()
+        let beside = |case| self.beside(&handshake, &case);
+        classical_pairs(handshake.case).into_iter().find_map(beside)?.handshake()
     }
 }
 
