@@ -77,11 +77,14 @@ pub struct FindingRow {
     pub remark: Option<&'static str>,
 }
 
+/// A figure with its 95% interval, which for an exact figure is the figure.
+type Estimate = (f64, Option<[f64; 2]>);
+
 /// One figure that a finding covers.
 struct Trial {
     name: String,
-    /// With its 95% interval, which for an exact figure is the figure. An error says what is missing.
-    figure: Result<(f64, Option<[f64; 2]>), String>,
+    /// An error says what is missing.
+    figure: Result<Estimate, String>,
     published: Vec<f64>,
 }
 
@@ -93,40 +96,14 @@ impl Finding {
         rows: &[Row],
     ) -> FindingRow {
         let divisor = self.against.clone().unwrap_or_default().over(&self.of);
-        let is_ratio = self.against.is_some()
-            || self.against_metric.is_some()
-            || self.pairing == Pairing::PublishedOrder;
-        let trial = |(subject, other): (Subject<'_>, Subject<'_>)| {
-            let over = |selection: &Selection, subject, metric: Metric| {
-                let row = selection
-                    .row(rows, subject, metric)
-                    .ok_or(format!("{subject} was not measured"))?;
-                let why =
-                    || row.reason.clone().unwrap_or(format!("it has no {}", metric.heading()));
-                Ok::<_, String>((
-                    row,
-                    metric.of(row).ok_or_else(|| format!("{subject}: {}", why()))?,
-                ))
-            };
-            let figure = over(&self.of, subject, self.metric).and_then(|(row, value)| {
-                if !is_ratio {
-                    return Ok((value, Some([value; 2])));
-                }
-                let (base, base_value) = over(&divisor, other, self.divisor_metric())?;
-                let ratio = Some(value / base_value).filter(|ratio| ratio.is_finite());
-                let ratio = ratio.ok_or(format!("{other} has a figure of 0"))?;
-                Ok((ratio, self.interval(run, row, base, ratio)))
-            });
-            let name = if subject == other {
-                subject.to_string()
-            } else {
-                format!("{subject} over {other}")
-            };
-            Trial {
-                name,
-                figure,
-                published: self.published(study, subject, is_ratio.then_some(other)),
-            }
+        let is_ratio = self.is_ratio();
+        let trial = |(subject, other): (Subject<'_>, Subject<'_>)| Trial {
+            name: match subject == other {
+                true => subject.to_string(),
+                false => format!("{subject} over {other}"),
+            },
+            figure: self.figure(run, rows, subject, is_ratio.then_some((&divisor, other))),
+            published: self.published(study, subject, is_ratio.then_some(other)),
         };
         let mut trials: Vec<Trial> = self.pairs(&divisor).into_iter().map(trial).collect();
         if self.pairing == Pairing::PublishedOrder {
@@ -153,6 +130,12 @@ impl Finding {
         }
     }
 
+    fn is_ratio(&self) -> bool {
+        self.against.is_some()
+            || self.against_metric.is_some()
+            || self.pairing == Pairing::PublishedOrder
+    }
+
     fn divisor_metric(&self) -> Metric {
         self.against_metric.unwrap_or(self.metric)
     }
@@ -165,6 +148,24 @@ impl Finding {
             true => own.into_iter().zip(others).collect(),
             false => iproduct!(own, others).filter(|(a, b)| a.operation == b.operation).collect(),
         }
+    }
+
+    /// The run's figure for the subject, over the divisor's if there is one.
+    fn figure(
+        &self,
+        run: &Run,
+        rows: &[Row],
+        subject: Subject<'_>,
+        divisor: Option<(&Selection, Subject<'_>)>,
+    ) -> Result<Estimate, String> {
+        let (row, value) = measured(rows, &self.of, subject, self.metric)?;
+        let Some((selection, other)) = divisor else { return Ok((value, Some([value; 2]))) };
+        let (base, base_value) = measured(rows, selection, other, self.divisor_metric())?;
+        let ratio = value / base_value;
+        if !ratio.is_finite() {
+            return Err(format!("{other} has a figure of 0"));
+        }
+        Ok((ratio, self.interval(run, row, base, ratio)))
     }
 
     /// The same figure from the study's own, for each platform.
@@ -238,6 +239,21 @@ impl Finding {
         let judged: Vec<_> = trials.iter().map(judge).collect();
         let first = decisive.iter().find_map(|outcome| judged.iter().find(|it| it.0 == *outcome));
         first.cloned().unwrap_or((Outcome::CannotBeJudged, Some("it covers no figure".into())))
+    }
+}
+
+/// The subject's row and its figure, or why there is none.
+fn measured<'a>(
+    rows: &'a [Row],
+    selection: &Selection,
+    subject: Subject<'_>,
+    metric: Metric,
+) -> Result<(&'a Row, f64), String> {
+    let row = selection.row(rows, subject, metric).ok_or(format!("{subject} was not measured"))?;
+    match (metric.of(row), &row.reason) {
+        (Some(value), _) => Ok((row, value)),
+        (None, Some(reason)) => Err(format!("{subject}: {reason}")),
+        (None, None) => Err(format!("{subject}: it has no {}", metric.heading())),
     }
 }
 
