@@ -16,7 +16,7 @@ const MOST_LOST_SHARE: f64 = 0.01;
 /// Turbo alone moves the reference loop by some percent.
 const MOST_CORE_SLOWDOWN: f64 = 1.1;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Warning {
     /// From the algorithm's standing.
     Caveat(&'static str),
@@ -95,7 +95,8 @@ pub fn core_slowdown(result: &CaseResult, best_reference_ns: Option<u64>) -> Opt
     let references = valid_launches(result)
         .iter()
         .flatten()
-        .filter_map(|slice| slice.samples.evidence.reference_ns);
+        .filter_map(|slice| slice.samples.evidence.reference_ns)
+        .filter(|&ns| ns > 0);
     Some(mean(references.map(|ns| ns as f64))? / best_reference_ns? as f64)
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use pqlab_model::algorithm::Sizes;
 use pqlab_model::case::{Case, Status};
 use serde_json::Value;
 
-use crate::rows::{Details, Row};
+use crate::rows::Row;
 
 pub(super) struct Pair<'a> {
     pub(super) case: &'a Case,
@@ -25,17 +26,19 @@ impl<'a> Pair<'a> {
 pub(super) fn pairs<'a>(old: &'a [Row], new: &'a [Row]) -> Vec<Pair<'a>> {
     let by_case: HashMap<&Case, &Row> = old.iter().map(|row| (&row.case, row)).collect();
     let in_new: HashSet<&Case> = new.iter().map(|row| &row.case).collect();
-    let old_left = group(old.iter().filter(|row| !in_new.contains(&row.case)), unversioned);
-    let new_left = group(new.iter().filter(|row| !by_case.contains_key(&row.case)), unversioned);
+    let old_left = (old.iter().filter(|row| !in_new.contains(&row.case)))
+        .into_group_map_by(|row| unversioned(&row.case));
+    let new_left = (new.iter().filter(|row| !by_case.contains_key(&row.case)))
+        .counts_by(|row| unversioned(&row.case));
     // `liboqs@0.12.0` pairs with `liboqs@0.16.0`, if each is the only version left over.
     let other_version = |row: &Row| {
         let key = unversioned(&row.case);
-        match (old_left.get(&key)?.as_slice(), new_left[&key].len()) {
+        match (old_left.get(&key)?.as_slice(), new_left[&key]) {
             (&[only], 1) => Some(only),
             _ => None,
         }
     };
-    let old_by_subject = group(old.iter(), subject);
+    let old_by_subject = old.iter().into_group_map_by(|row| subject(&row.case));
     let pair = |row: &'a Row| {
         let partner = by_case.get(&row.case).copied().or_else(|| other_version(row));
         let obstacle = match partner {
@@ -53,15 +56,6 @@ pub(super) fn pairs<'a>(old: &'a [Row], new: &'a [Row]) -> Vec<Pair<'a>> {
         obstacle: Some("only in the old run".into()),
     }));
     pairs
-}
-
-fn group<'a, Key: Eq + std::hash::Hash>(
-    rows: impl Iterator<Item = &'a Row>,
-    key: fn(&Case) -> Key,
-) -> HashMap<Key, Vec<&'a Row>> {
-    let mut groups: HashMap<Key, Vec<&Row>> = HashMap::new();
-    rows.for_each(|row| groups.entry(key(&row.case)).or_default().push(row));
-    groups
 }
 
 fn unversioned(case: &Case) -> Case {
@@ -82,7 +76,7 @@ fn subject(case: &Case) -> String {
 fn obstacle(old: &Row, new: &Row) -> Option<String> {
     let fault = |run: &str, row: &Row| {
         let reason = row.reason.as_deref().unwrap_or_default();
-        match (row.status, row.figures.mean_ns) {
+        match (row.status, row.figures.mean_ns.filter(|&ns| ns > 0.0)) {
             (Status::Ok, Some(_)) => None,
             (Status::Ok, None) => Some(format!("the {run} run has no time for it")),
             (status, _) => Some(format!("{status} in the {run} run: {reason}")),
@@ -93,9 +87,7 @@ fn obstacle(old: &Row, new: &Row) -> Option<String> {
 
 /// A library can change an algorithm and keep its name, which shows in what it sends.
 fn other_sizes(old: &Row, new: &Row) -> Option<String> {
-    let (Details::Primitive(old), Details::Primitive(new)) = (&old.details, &new.details) else {
-        return None;
-    };
+    let (old, new) = (old.details.primitive()?, new.details.primitive()?);
     let differ = |what: &str, size: fn(&Sizes) -> Option<usize>| {
         let (old, new) = size(&old.sizes).zip(size(&new.sizes)).filter(|(old, new)| old != new)?;
         Some(format!("unlike work: its {what} had {old} bytes and now has {new}"))

@@ -8,12 +8,14 @@ mod primitive;
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use pqlab_model::case::{Case, Status};
 use pqlab_model::catalogue;
 use pqlab_model::run::imported::Tool;
 use pqlab_model::run::{CaseResult, Run};
 use serde::Serialize;
 
+pub(crate) use self::handshake::classical_pairs;
 pub use self::handshake::{HandshakeDetails, MessageBytes};
 pub use self::imported::{ImportedRow, Provenance, imported};
 use self::index::Index;
@@ -58,6 +60,22 @@ pub struct Row {
 pub enum Details {
     Primitive(Box<PrimitiveDetails>),
     Handshake(Box<HandshakeDetails>),
+}
+
+impl Details {
+    pub fn primitive(&self) -> Option<&PrimitiveDetails> {
+        match self {
+            Self::Primitive(details) => Some(details),
+            Self::Handshake(_) => None,
+        }
+    }
+
+    pub fn handshake(&self) -> Option<&HandshakeDetails> {
+        match self {
+            Self::Primitive(_) => None,
+            Self::Handshake(details) => Some(details),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -145,11 +163,5 @@ fn warnings(run: &Run, case: &Case, of_measurement: Vec<Warning>) -> Vec<Warning
     let of_build = (!run.header.setting.build.is_optimised()).then_some(Warning::Unoptimised);
     let caveats = case.algorithms().into_iter().filter_map(find).flat_map(|it| it.caveats());
     let caveats = caveats.map(Warning::Caveat);
-    let mut warnings = Vec::new();
-    for warning in caveats.chain(of_build).chain(of_measurement) {
-        if !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
-    }
-    warnings
+    caveats.chain(of_build).chain(of_measurement).unique().collect()
 }
