@@ -4,9 +4,13 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value};
 
+use super::Exporter;
 use crate::Sheet;
 
-pub(super) fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
+pub(super) const EXPORTER: Exporter =
+    Exporter { write, has_notes: false, extension: Some("csv"), rows_on_a_page: None };
+
+fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
     let records: Vec<Map<String, Value>> = sheet.records.iter().map(with_intervals_split).collect();
     let mut fields: Vec<&String> = Vec::new();
     for field in records.iter().flat_map(Map::keys) {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::escaped;
+use super::{Exporter, escaped};
 use crate::{Align, Sheet, Table};
 
 /// A column with longer text than this is set as paragraphs.
@@ -11,7 +11,10 @@ const LONGEST_UNWRAPPED: usize = 60;
 const ACCENTED: &str = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ\
     ĆćČčĎďĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž–—‘’“”";
 
-pub(super) fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
+pub(super) const EXPORTER: Exporter =
+    Exporter { write, has_notes: true, extension: Some("tex"), rows_on_a_page: Some(40) };
+
+fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
     for table in sheet.tables.iter().filter(|table| !table.rows.is_empty()) {
         paragraphs(table.title.as_slice(), "\\bfseries", out)?;
         if table.title.is_some() {

@@ -2,10 +2,13 @@
 
 use std::io::{self, Write};
 
-use super::escaped;
+use super::{Exporter, escaped};
 use crate::{Align, Sheet};
 
-pub(super) fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
+pub(super) const EXPORTER: Exporter =
+    Exporter { write, has_notes: true, extension: Some("md"), rows_on_a_page: None };
+
+fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
     let mut blocks: Vec<String> = Vec::new();
     for table in sheet.tables.iter().filter(|table| !table.rows.is_empty()) {
         blocks.extend(table.title.iter().map(|title| format!("**{}**\n", text(title))));

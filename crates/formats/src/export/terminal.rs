@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, ContentLineStyle, LineStyle, TableStyle};
 
-use super::escaped;
+use super::{Exporter, escaped};
 use crate::{Align, Sheet, Table};
 
 const STYLE: TableStyle = TableStyle::new()
@@ -12,7 +12,10 @@ const STYLE: TableStyle = TableStyle::new()
     .header_separator(LineStyle::none().fill('─').junction('─'))
     .content_lines(ContentLineStyle::none().junction(' '));
 
-pub(super) fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
+pub(super) const EXPORTER: Exporter =
+    Exporter { write, has_notes: true, extension: None, rows_on_a_page: None };
+
+fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
     let tables = sheet.tables.iter().filter(|table| !table.rows.is_empty());
     let mut blocks: Vec<String> = tables.map(render).collect();
     blocks.extend((!sheet.notes.is_empty()).then(|| lines(&sheet.notes)));

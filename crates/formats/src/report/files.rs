@@ -1,13 +1,10 @@
-//! The report as files for a paper: each chart as SVG, and each table as LaTeX, CSV and Markdown.
+//! The report as files for a paper: each chart as SVG, and each table in each format that has files.
 
 use std::collections::HashMap;
 
 use super::chart::WIDE;
 use super::{Listing, Report};
 use crate::{Format, Sheet, Table};
-
-/// A `tabular` cannot break across pages, so a longer table becomes several.
-const ROWS_ON_A_PAGE: usize = 40;
 
 const PREAMBLE: &str = r"% Every table of the report, to look through: pdflatex tables.tex
 % Each file that it inputs needs no package, and can go into a paper on its own.
@@ -23,24 +20,18 @@ impl Report {
     pub fn files(&self) -> Vec<(String, Vec<u8>)> {
         let (mut files, mut document) = (Vec::new(), PREAMBLE.to_owned());
         let opening = self.opening();
-        files.push(("findings.md".to_owned(), written(Format::Markdown, &opening)));
-        files.push(("findings.tex".to_owned(), written(Format::Latex, &opening)));
+        let with_notes = Format::ALL.iter().filter(|format| format.has_notes());
+        files.extend(with_notes.filter_map(|&format| file("findings", format, &opening)));
         document += "\\input{findings.tex}\\bigskip\n";
         for part in self.sections.iter().flat_map(|section| &section.parts) {
             let machine = part.machine.map(|index| self.machines[index].as_str());
             for (figure, stem) in part.figures.iter().zip(self.stems(part)) {
-                let file = |(stem, svg)| (format!("{stem}.svg"), format!("{svg}\n").into_bytes());
-                files.extend(named_pieces(&stem, figure.chart.svgs(WIDE)).map(file));
+                let svg = |(stem, svg)| (format!("{stem}.svg"), format!("{svg}\n").into_bytes());
+                files.extend(named_pieces(&stem, figure.chart.svgs(WIDE)).map(svg));
             }
             for listing in &part.listings {
                 let (stem, sheet) = (self.stem(part, &listing.name), sheet(listing, machine));
-                let pages = Sheet {
-                    tables: sheet.tables.iter().flat_map(paged).collect(),
-                    ..Sheet::default()
-                };
-                files.push((format!("{stem}.csv"), written(Format::Csv, &sheet)));
-                files.push((format!("{stem}.md"), written(Format::Markdown, &sheet)));
-                files.push((format!("{stem}.tex"), written(Format::Latex, &pages)));
+                files.extend(Format::ALL.iter().filter_map(|&format| file(&stem, format, &sheet)));
                 document += &format!("\\input{{{stem}.tex}}\\bigskip\n");
             }
         }
@@ -89,20 +80,27 @@ fn sheet(listing: &Listing, machine: Option<&str>) -> Sheet {
 }
 
 /// The title goes above the first piece, and the notes below the last.
-fn paged(table: &Table) -> Vec<Table> {
+fn paged(table: &Table, rows_on_a_page: usize) -> Vec<Table> {
     let piece = |rows: &[Vec<String>]| Table {
         headings: table.headings.clone(),
         rows: rows.to_vec(),
         ..Table::default()
     };
-    let mut pieces: Vec<Table> = table.rows.chunks(ROWS_ON_A_PAGE).map(piece).collect();
+    let mut pieces: Vec<Table> = table.rows.chunks(rows_on_a_page).map(piece).collect();
     pieces.first_mut().into_iter().for_each(|first| first.title.clone_from(&table.title));
     pieces.last_mut().into_iter().for_each(|last| last.notes.clone_from(&table.notes));
     pieces
 }
 
-fn written(format: Format, sheet: &Sheet) -> Vec<u8> {
+/// `None` for a format that reports leave out.
+fn file(stem: &str, format: Format, sheet: &Sheet) -> Option<(String, Vec<u8>)> {
+    let exporter = format.exporter();
+    let name = format!("{stem}.{}", exporter.extension?);
+    let pages = exporter.rows_on_a_page.map(|rows| Sheet {
+        tables: sheet.tables.iter().flat_map(|table| paged(table, rows)).collect(),
+        ..sheet.clone()
+    });
     let mut bytes = Vec::new();
-    format.write(sheet, &mut bytes).expect("writing to memory cannot fail");
-    bytes
+    format.write(pages.as_ref().unwrap_or(sheet), &mut bytes).expect("writing to memory cannot fail");
+    Some((name, bytes))
 }
