@@ -1,28 +1,39 @@
 //! Figures as people read them.
 
+use itertools::Itertools;
+
 /// Three significant digits, in the unit that suits: `13.1 µs`.
 pub fn time(ns: f64) -> String {
     let units = [(1e9, "s"), (1e6, "ms"), (1e3, "µs")];
     // 999.6 µs rounds to four digits, and so reads better as 1.00 ms.
     let (size, unit) =
-        units.into_iter().find(|(size, _)| ns >= size * 0.9995).unwrap_or((1.0, "ns"));
+        units.into_iter().find(|(size, _)| ns.abs() >= size * 0.9995).unwrap_or((1.0, "ns"));
     format!("{} {unit}", significant(ns / size))
 }
 
-/// At least three significant digits, with thousands grouped: `0.512`, `48.2`, `76,104`.
+/// Three significant digits or more, with thousands grouped: `0.512`, `48.2`, `76,104`. Under 0.1, two.
 pub fn significant(value: f64) -> String {
     match value.abs() {
-        99.95.. => grouped(value.round() as u64),
+        size if !size.is_finite() => value.to_string(),
+        size @ 99.95.. => {
+            let sign = if value < 0.0 { "-" } else { "" };
+            format!("{sign}{}", in_thousands(&size.round().to_string()))
+        }
         9.995.. => format!("{value:.1}"),
         0.9995.. => format!("{value:.2}"),
+        size if 0.0 < size && size < 0.01 => {
+            format!("{value:.*}", (1.0 - size.log10().floor()) as usize)
+        }
         _ => format!("{value:.3}"),
     }
 }
 
 pub fn grouped(count: u64) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
+    in_thousands(&count.to_string())
+}
+
+fn in_thousands(digits: &str) -> String {
+    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
 pub fn bytes(count: Option<usize>) -> Option<String> {
@@ -43,15 +54,22 @@ pub fn change(ratio: f64) -> String {
 
 /// A mean of whole numbers, which is most often whole itself.
 pub fn mean_count(mean: f64) -> String {
-    if mean.fract() == 0.0 { grouped(mean as u64) } else { significant(mean) }
+    if mean.fract() == 0.0 && (0.0..100.0).contains(&mean) { grouped(mean as u64) } else { significant(mean) }
 }
 
 pub fn factor(ratio: f64) -> String {
-    if 0.0 < ratio && ratio < 0.01 {
-        let decimals = 1 - ratio.log10().floor() as i32;
-        return format!("{ratio:.*}×", decimals as usize);
-    }
     format!("{}×", significant(ratio))
+}
+
+/// Two digits, for a ratio of times that were not interleaved.
+pub fn rough_factor(ratio: f64) -> String {
+    let whole = |value: f64| mean_count(value.round());
+    match ratio {
+        9.95.. => format!("{}×", whole(ratio)),
+        0.995.. => format!("{ratio:.1}×"),
+        _ if 0.0 < ratio && ratio < 0.0995 => format!("1/{}", whole(ratio.recip())),
+        _ => format!("{ratio:.2}×"),
+    }
 }
 
 #[cfg(test)]
@@ -70,6 +88,16 @@ mod tests {
             shown,
             ["87.0 ns", "999 ns", "13.1 µs", "100 µs", "1.00 ms", "3.20 s", "4,000 s"]
         );
+    }
+
+    #[test]
+    fn a_figure_of_any_size_or_sign_stays_itself() {
+        let shown = [-1_234.0, 0.000_34, 0.0, 1e21, f64::INFINITY].map(significant);
+        assert_eq!(shown, ["-1,234", "0.00034", "0.000", "1,000,000,000,000,000,000,000", "inf"]);
+        assert_eq!([-250.0, -13_140.0].map(time), ["-250 ns", "-13.1 µs"]);
+        assert_eq!([3.0, 2.5, 1_500.0, -200.0].map(mean_count), ["3", "2.50", "1,500", "-200"]);
+        let factors = [0.0, 0.05, 0.5, 1.26, 12.4, 1_200.0].map(rough_factor);
+        assert_eq!(factors, ["0.00×", "1/20", "0.50×", "1.3×", "12×", "1,200×"]);
     }
 
     #[test]

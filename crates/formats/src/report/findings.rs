@@ -10,8 +10,9 @@ use pqlab_analysis::survey::{Entry, Handshake, Primitive, Survey};
 use pqlab_model::handshake::Transport;
 use serde::Serialize;
 
-use super::words::{self, rough_factor};
-use crate::{Sheet, human};
+use super::words;
+use crate::Sheet;
+use crate::human::{self, rough_factor};
 
 #[derive(Default, Serialize)]
 pub struct Finding {

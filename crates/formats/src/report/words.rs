@@ -167,16 +167,6 @@ pub fn ratio(ratio: &Ratio) -> Option<String> {
     Some(bracketed(human::factor(ratio.ratio?), interval))
 }
 
-/// Two digits, for a ratio of times that were not interleaved.
-pub fn rough_factor(ratio: f64) -> String {
-    match ratio {
-        9.95.. => format!("{}×", human::grouped(ratio.round() as u64)),
-        0.995.. => format!("{ratio:.1}×"),
-        0.0995.. => format!("{ratio:.2}×"),
-        _ => format!("1/{}", human::grouped(ratio.recip().round() as u64)),
-    }
-}
-
 pub fn bracketed(text: impl Display, asides: impl IntoIterator<Item = impl Display>) -> String {
     match asides.into_iter().join(", ") {
         asides if asides.is_empty() => text.to_string(),

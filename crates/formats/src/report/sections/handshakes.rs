@@ -51,7 +51,7 @@ fn heat_map(subject: &Subject<'_>, matrix: &Matrix<'_>) -> Figure {
     };
     let tile = |(signature, kem): (&&str, &&str)| {
         let Some(it) = matrix.cell(kem, signature) else { return Tile::default() };
-        let factor = against_classical(subject, it).map(words::rough_factor);
+        let factor = against_classical(subject, it).map(human::rough_factor);
         let bytes = it.wire_bytes().map(|bytes| format!("{} bytes", human::grouped(bytes)));
         let time = it.mean_ns().map_or(it.row.status.to_string(), human::time);
         Tile {
@@ -117,7 +117,7 @@ fn listing(subject: &Subject<'_>, items: &[Handshake<'_>]) -> Listing {
     let columns = vec![
         Column::figure("mean ± 95%", |it: &Handshake<'_>| run::mean(&it.row)),
         Column::figure("vs classical", |it: &Handshake<'_>| {
-            against_classical(subject, *it).map(words::rough_factor)
+            against_classical(subject, *it).map(human::rough_factor)
         }),
         time("p99", |it| it.row.figures.p99_ns),
         time("last byte", |it| it.details.last_byte_ns),

@@ -78,7 +78,7 @@ fn figure(survey: &Survey, workload: &Workload<'_>) -> Option<Figure> {
                     .iter()
                     .flat_map(|&(index, it)| times::cell(it, Style::Mark(index)).marks)
                     .collect(),
-                text: words::rough_factor(most / least),
+                text: human::rough_factor(most / least),
                 tip: format!(
                     "{} on {}\n{}",
                     words::subject(any),
@@ -116,7 +116,7 @@ fn times(survey: &Survey, names: (&'static str, &str), items: &[Shared<'_>]) -> 
         }));
         if index > 0 {
             columns.push(Column::figure("over the first", move |it: &Shared<'_>| {
-                Some(words::rough_factor(it.entries[index]?.mean_ns()? / it.entries[0]?.mean_ns()?))
+                Some(human::rough_factor(it.entries[index]?.mean_ns()? / it.entries[0]?.mean_ns()?))
             }));
         }
     }
