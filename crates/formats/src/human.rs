@@ -47,6 +47,12 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// A share that the user chose, with every digit that they gave: `12.5%`.
+pub fn exact_percent(share: f64) -> String {
+    let (rounded, exact) = (percent(share), (share * 1e8).round() / 1e6);
+    if rounded.trim_end_matches('%').parse() == Ok(exact) { rounded } else { format!("{exact}%") }
+}
+
 /// A ratio as a change: `-24.1%`.
 pub fn change(ratio: f64) -> String {
     format!("{:+.1}%", (ratio - 1.0) * 100.0)
@@ -98,6 +104,12 @@ mod tests {
         assert_eq!([3.0, 2.5, 1_500.0, -200.0].map(mean_count), ["3", "2.50", "1,500", "-200"]);
         let factors = [0.0, 0.05, 0.5, 1.26, 12.4, 1_200.0].map(rough_factor);
         assert_eq!(factors, ["0.00×", "1/20", "0.50×", "1.3×", "12×", "1,200×"]);
+    }
+
+    #[test]
+    fn a_chosen_share_is_not_rounded() {
+        let shown = [0.05, 0.1, 0.125, 0.0025].map(exact_percent);
+        assert_eq!(shown, ["5.0%", "10%", "12.5%", "0.25%"]);
     }
 
     #[test]

@@ -108,7 +108,7 @@ pub fn summary(comparison: &Comparison) -> Vec<String> {
                 .into(),
         );
     } else {
-        let drift = human::percent(comparison.rules.drift);
+        let drift = human::exact_percent(comparison.rules.drift);
         lines[0] += &format!(" Intervals allow for a drift of {drift} between runs.");
         if comparison.differences.is_empty() {
             lines.push("The two runs record the same setting.".into());
@@ -139,7 +139,7 @@ pub fn left_out(comparison: &Comparison) -> Vec<String> {
 }
 
 fn gate(comparison: &Comparison) -> Vec<String> {
-    let Some(limit) = comparison.rules.fail_slower.map(human::percent) else { return Vec::new() };
+    let Some(limit) = comparison.rules.fail_slower.map(human::exact_percent) else { return Vec::new() };
     let failed = comparison.with_gate(Gate::Failed).count();
     let judged = failed + comparison.with_gate(Gate::Passed).count();
     let mut lines = vec![match failed {
