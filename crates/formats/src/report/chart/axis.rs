@@ -9,6 +9,9 @@ use plotters::coord::types::RangedCoordf64;
 
 /// The room that a tick's label needs.
 const TICK_PIXELS: i32 = 46;
+/// No scale goes beyond these, so that its width, and with it the search for ticks, stays finite.
+const LEAST_ON_A_LOG_SCALE: f64 = 1e-9;
+const MOST: f64 = 1e24;
 
 #[derive(Clone, Copy)]
 pub enum Axis {
@@ -38,6 +41,8 @@ impl Axis {
     pub(super) fn fit(self, values: impl Iterator<Item = f64>, pixels: (i32, i32)) -> Scale {
         let is_log = matches!(self, Self::Log(_));
         let placeable = values.filter(|value| value.is_finite() && (*value > 0.0 || !is_log));
+        let least = if is_log { LEAST_ON_A_LOG_SCALE } else { -MOST };
+        let placeable = placeable.map(|value| value.clamp(least, MOST));
         let (low, high) = placeable.minmax().into_option().unwrap_or((1.0, 1.0));
         let range = if is_log {
             let margin = (high / low).powf(0.03).max((1.5 * low / high).sqrt());
@@ -135,6 +140,16 @@ mod tests {
         );
         assert_eq!(labels(time, [9e3, 1.1e6], 150), "10 µs, 100 µs, 1 ms");
         assert_eq!(labels(Axis::Linear(Unit::Share), [-0.3, -0.1], 200), "-30%, -20%, -10%, 0");
+    }
+
+    #[test]
+    fn absurd_values_go_to_the_ends_of_a_finite_scale() {
+        for axis in [Axis::Log(Unit::Nanoseconds), Axis::Linear(Unit::Nanoseconds)] {
+            let scale = axis.fit([1e-300, f64::MAX].into_iter(), (0, 1000));
+            assert!(scale.range.end.is_finite());
+            assert_eq!([1e-300, f64::MAX].map(|value| scale.pixel(value)), [0, 1000]);
+            assert!(!scale.ticks().is_empty());
+        }
     }
 
     #[test]
