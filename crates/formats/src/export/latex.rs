@@ -69,7 +69,8 @@ fn text(plain: &str) -> String {
             _ => if_the_font_has(c),
         })
     });
-    escaped.replace("--", "-{}-")
+    // Hyphens in a row would become a dash. One pass parts only every other pair.
+    escaped.replace("--", "-{}-").replace("--", "-{}-")
 }
 
 /// The character, or else its code. pdfLaTeX would stop at it, and the Unicode engines would drop it.
@@ -77,4 +78,14 @@ fn if_the_font_has(c: char) -> String {
     let code = format!("{:04X}", u32::from(c));
     let or_code = format!("\\else[U+{code}]\\fi");
     format!("{{\\ifdefined\\Umathchar\\iffontchar\\font\"{code} {c}{or_code}{or_code}}}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hyphens_never_join_into_a_dash() {
+        assert_eq!(["a-b", "--time", "a---b"].map(text), ["a-b", "-{}-time", "a-{}-{}-b"]);
+    }
 }
