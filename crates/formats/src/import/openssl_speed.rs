@@ -224,15 +224,18 @@ struct Banner {
     processes: u32,
 }
 
+const IMPLEMENTATION: &str = "openssl";
 const USER_TIME: &str = "unless it ran with -elapsed, openssl speed counts user CPU time alone; pqlab counts the time that passes";
 const SEVERAL: &str =
     "with -multi the rate is the sum over the processes, and no call's time is known";
 
 impl Banner {
     fn above(grid: &Grid, found: &mut Findings<'_>) -> Self {
-        // A table that follows another directly is of the same command.
+        // A table that follows another of OpenSSL's directly is of the same command.
         let before = found.summaries.last().filter(|_| grid.above.is_empty());
-        if let Some((before, Work::Primitive(work))) = before.map(|it| (it, &it.work)) {
+        if let Some((before, Work::Primitive(work))) = before.map(|it| (it, &it.work))
+            && work.implementation.as_deref() == Some(IMPLEMENTATION)
+        {
             let is_elapsed = !before.warnings.iter().any(|warning| warning == USER_TIME);
             return Self {
                 version: before.version.clone(),
@@ -265,7 +268,7 @@ impl Banner {
         (mean_ns, per_s): (f64, f64),
     ) -> &'f mut Vec<String> {
         let work = PrimitiveWork {
-            implementation: Some("openssl".into()),
+            implementation: Some(IMPLEMENTATION.into()),
             threads: Some(self.processes),
             ..work
         };

@@ -109,6 +109,15 @@ fn openssls_names_become_the_catalogues_and_unlike_work_is_no_case() {
 }
 
 #[test]
+fn openssl_does_not_inherit_the_banner_of_another_tool() {
+    let rows = "Kyber512 | | | | | |\nkeygen | 300000 | 3.000 | 10.000 | 1.000 | 30000 | 900\n";
+    let summaries = liboqs("OQS version: 0.12.0", &format!("{rows}{OPENSSL_KEMS}"));
+    assert_eq!(summaries[0].version.as_deref(), Some("0.12.0"));
+    assert_eq!((summaries[1].tool, &summaries[1].version), (Tool::OpenSslSpeed, &None));
+    assert!(summaries[1].warnings[0].contains("user CPU time"));
+}
+
+#[test]
 fn several_processes_have_a_rate_and_no_time() {
     let summary =
         reading(&format!("Forked child 0\nForked child 1\n{OPENSSL_KEMS}")).summaries.remove(0);
