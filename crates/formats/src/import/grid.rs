@@ -33,7 +33,7 @@ pub(super) struct Grid {
     notation: Notation,
 }
 
-/// It has a cell for each heading.
+/// It has a cell for each heading, up to the last that has a name.
 pub(super) struct Row {
     pub(super) line: usize,
     pub(super) cells: Vec<String>,
@@ -130,7 +130,7 @@ fn is_markdown_rule(text: &str) -> bool {
 }
 
 impl Grid {
-    /// A cell for each heading, or how many figures the line has if it is no row.
+    /// A row's cells, or how many figures the line has if it is no row.
     fn cells(
         &self,
         text: &str,
@@ -142,7 +142,7 @@ impl Grid {
         if cells.len() < named || cells.iter().skip(self.keys.len()).any(|cell| !cell.is_empty()) {
             return Err(cells.iter().filter(|cell| is_numeric(cell)).count());
         }
-        cells.resize(self.keys.len(), String::new());
+        cells.truncate(self.keys.len());
         Ok(cells)
     }
 
@@ -253,5 +253,18 @@ impl Splitter {
                 _ => return cells,
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::import::LAYOUTS;
+
+    #[test]
+    fn empty_headings_do_not_widen_every_row() {
+        let lines = [format!("Method,Mean{}", ",".repeat(8_000)), "Sign,1.5 ns".into()];
+        let grids = find(&LAYOUTS, &mut Findings { lines: &lines, ..Findings::default() });
+        assert_eq!(grids[0].1.rows[0].cells, ["Sign", "1.5 ns"]);
     }
 }

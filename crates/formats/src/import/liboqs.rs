@@ -1,5 +1,7 @@
 //! liboqs's `speed_kem` and `speed_sig`, and the same table as PQC-LEO saves it, with an `Algorithm` column.
 
+use std::collections::HashSet;
+
 use pqlab_model::case::{KeyForm, Operation};
 use pqlab_model::catalogue;
 use pqlab_model::liboqs::naming;
@@ -28,12 +30,12 @@ fn read(grid: &Grid, found: &mut Findings<'_>) -> Result<()> {
     let banner = Banner::above(grid, found);
     let has_names = grid.column(&["algorithm"]).is_some();
     let first = found.summaries.len();
-    let (mut heading, mut operations) = ("", Vec::new());
+    let (mut heading, mut operations) = ("", HashSet::new());
     for row in &grid.rows {
         let operation = grid.text(row, &["operation"]);
         let is_alone = !row.cells.iter().any(|cell| is_numeric(cell) && cell != operation);
         if !has_names && is_alone && operation.parse::<Operation>().is_err() {
-            (heading, operations) = (operation, Vec::new());
+            (heading, operations) = (operation, HashSet::new());
             found.used.insert(row.line);
             continue;
         }
@@ -42,11 +44,10 @@ fn read(grid: &Grid, found: &mut Findings<'_>) -> Result<()> {
             found.leave_out(row.line, "it has no operation with a mean time");
             continue;
         };
-        if algorithm.is_empty() || !has_names && operations.contains(&operation) {
+        if algorithm.is_empty() || !has_names && !operations.insert(operation) {
             let problem = format!("`{}` has no algorithm's name; put it back", name(operation));
             return Err(refusal(row.line, problem));
         }
-        operations.push(operation);
         let tool = if has_names { Tool::PqcLeo } else { Tool::Liboqs };
         let mut work = work(algorithm, operation);
         work.message_bytes = ["sign", "verify"]
