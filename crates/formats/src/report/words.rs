@@ -11,7 +11,7 @@ use pqlab_model::algorithm::{AlgorithmType, Standing};
 use pqlab_model::case::{Case, KeyForm};
 
 use crate::human;
-use crate::sheets::handshakes::{SETTINGS, Setting, describe};
+use crate::sheets::handshake_settings::{SETTINGS, Setting, describe, stack};
 
 pub fn machine(machine: &Machine) -> String {
     bracketed(&machine.name, machine.is_imported().then_some("imported"))
@@ -116,10 +116,7 @@ pub fn subject(entry: &Entry) -> String {
 pub fn competitor(entry: &Entry) -> String {
     match &entry.row.case {
         Case::Primitive(case) => case.implementation.clone(),
-        Case::Handshake(case) => {
-            let stack = SETTINGS.iter().find(|(heading, _)| *heading == "stack");
-            stack.map(|(_, of)| of(case)).unwrap_or_default()
-        }
+        Case::Handshake(case) => stack(case),
     }
 }
 

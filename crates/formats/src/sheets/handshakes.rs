@@ -3,12 +3,12 @@
 use pqlab_analysis::rows::{Details, HandshakeDetails, MessageBytes, Row};
 use pqlab_model::case::{Case, Status};
 use pqlab_model::handshake::{
-    CLASSICAL_KEM, CLASSICAL_SIGNATURE, DEFAULT_IMPLEMENTATION, HandshakeCase, Protocol, Stack,
+    CLASSICAL_KEM, CLASSICAL_SIGNATURE, HandshakeCase, Protocol, Stack,
     Transport,
 };
-use pqlab_model::units;
 
 use super::footnotes::Footnotes;
+use super::handshake_settings::{SETTINGS, Setting, describe, stack};
 use super::{links, run};
 use crate::{Align, Column, Table, human};
 
@@ -18,27 +18,6 @@ pub(super) struct Line<'a> {
     pub(super) case: &'a HandshakeCase,
     pub(super) details: &'a HandshakeDetails,
     pub(super) marks: Option<String>,
-}
-
-/// What defines a handshake beside its two algorithms: a heading, and the case's value.
-pub(crate) type Setting = (&'static str, fn(&HandshakeCase) -> String);
-
-pub(crate) const SETTINGS: [Setting; 8] = [
-    ("stack", |case| match (case.stack, case.implementation.as_str()) {
-        (Stack::OpenSsl, _) | (_, DEFAULT_IMPLEMENTATION) => case.stack.to_string(),
-        (stack, implementation) => format!("{stack} on {implementation}"),
-    }),
-    ("mode", |case| of_tls(case, &case.mode)),
-    ("chain", |case| of_tls(case, &case.chain)),
-    ("compression", |case| if case.compress { "on" } else { "off" }.into()),
-    ("transport", |case| case.transport.to_string()),
-    ("link", |case| case.link.map_or("off".into(), |link| link.to_string())),
-    ("payload", |case| units::format_bytes(case.payload_bytes)),
-    ("threads", |case| case.threads.to_string()),
-];
-
-fn of_tls(case: &HandshakeCase, setting: &impl ToString) -> String {
-    if case.protocol == Protocol::Tls { setting.to_string() } else { "off".into() }
 }
 
 /// Each protocol has its own tables, and so have the cases on links.
@@ -205,13 +184,6 @@ fn grids(lines: &[Line<'_>]) -> Vec<Table> {
         .collect()
 }
 
-/// The settings in words, less those that say that nothing is added.
-pub(crate) fn describe(settings: &[Setting], case: &HandshakeCase) -> String {
-    let values = settings.iter().map(|(heading, of)| (heading, of(case)));
-    let telling = values.filter(|(_, value)| !["off", "0", "1"].contains(&value.as_str()));
-    telling.map(|(heading, value)| format!("{heading}: {value}")).collect::<Vec<_>>().join(", ")
-}
-
 fn legend(protocol: Protocol) -> Vec<String> {
     let [times, bytes] = match protocol {
         Protocol::Tls => [
@@ -231,7 +203,7 @@ fn legend(protocol: Protocol) -> Vec<String> {
 fn lenders(lines: &[Line<'_>]) -> Vec<String> {
     let by_rustls = lines.iter().filter(|line| line.case.stack == Stack::Rustls);
     let lenders =
-        |line: &Line<'_>| line.row.code_path.clone().map(|path| (SETTINGS[0].1(line.case), path));
+        |line: &Line<'_>| line.row.code_path.clone().map(|path| (stack(line.case), path));
     let paths: Vec<(String, String)> = by_rustls.filter_map(lenders).collect();
     let sentence = |stack: String| {
         let parts =

@@ -4,7 +4,8 @@ use pqlab_analysis::rows::{HandshakeDetails, LinkDetails};
 use pqlab_model::handshake::Transport;
 use pqlab_model::link::Link;
 
-use super::handshakes::{Line, Setting, identity};
+use super::handshake_settings::Setting;
+use super::handshakes::{Line, identity};
 use super::run;
 use crate::{Column, Table, human};
 
