@@ -36,8 +36,14 @@ fn in_thousands(digits: &str) -> String {
     digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
-pub fn bytes(count: Option<usize>) -> Option<String> {
+/// Of bytes, calls or the like, where it is known.
+pub fn count(count: Option<usize>) -> Option<String> {
     count.map(|count| grouped(count as u64))
+}
+
+/// `1 case`, `1,200 cases`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
 }
 
 pub fn percent(share: f64) -> String {

@@ -4,13 +4,13 @@ use itertools::Itertools;
 use pqlab_analysis::survey::{Source, Survey};
 use pqlab_model::case::Status;
 
-use super::words;
+use crate::human;
 
 pub(super) fn of(survey: &Survey) -> Vec<String> {
     let entries = survey.machines.iter().flat_map(|machine| &machine.entries);
     let statuses = entries.map(|entry| entry.row.status).counts();
     let failures = Status::ALL.iter().filter(|it| **it != Status::Ok).filter_map(|status| {
-        let cases = words::count(*statuses.get(status)?, "case");
+        let cases = human::counted(*statuses.get(status)?, "case");
         Some(format!("{cases} ended as {status}, with no figures."))
     });
     let sources = survey.machines.iter().flat_map(|machine| &machine.sources);

@@ -109,9 +109,9 @@ fn cost(work: Work, subject: &Cost<'_>, baseline: Option<&Cost<'_>>) -> Finding 
         }
         None => format!("{} takes {} for {operations}", name(subject), human::time(subject.ns)),
     };
-    if let Some(own) = human::bytes(bytes(subject)) {
+    if let Some(own) = human::count(bytes(subject)) {
         detail += &format!(". A public key and a {} are {own} bytes", words::output(work.kind));
-        detail.extend(human::bytes(baseline.and_then(bytes)).map(|it| format!(", against {it}")));
+        detail.extend(human::count(baseline.and_then(bytes)).map(|it| format!(", against {it}")));
     }
     let parts = [Some(subject), baseline].into_iter().flatten().flat_map(|cost| &cost.parts);
     Finding {
@@ -167,7 +167,7 @@ fn handshake(subject: Handshake<'_>, baseline: Option<Handshake<'_>>) -> Option<
 fn link(subject: Handshake<'_>, baseline: Option<Handshake<'_>>) -> Option<Finding> {
     let median = |it: Handshake<'_>| it.row.figures.median_ns.map(human::time);
     let trips = |it: Handshake<'_>| {
-        let trips = words::count(it.details.round_trips? as usize, "round trip");
+        let trips = human::counted(it.details.round_trips? as usize, "round trip");
         Some(words::bracketed(trips, it.details.round_trips_computed.then_some("computed")))
     };
     let rtt = human::time(subject.case.link?.rtt.as_nanos() as f64);
@@ -210,7 +210,7 @@ fn libraries(widest: &Placing<'_>, leader: Option<Leader<'_>>) -> Option<Finding
         |Leader { implementation, won, entered }| {
             format!(
                 " Most often clearly the fastest: {implementation}, in {won} of its {}.",
-                words::count(entered, "comparison")
+                human::counted(entered, "comparison")
             )
         },
     ));
@@ -240,7 +240,7 @@ fn tail(signing: Primitive<'_>) -> Option<Finding> {
             human::time(spread.median_ns),
             human::time(signing.mean_ns()?),
             human::time(spread.p99_ns),
-            words::count(signing.row.figures.n?, "call"),
+            human::counted(signing.row.figures.n?, "call"),
         ),
         conditions: words::conditions(&signing),
         ..Finding::unpaired("signing", [signing.entry])
@@ -275,7 +275,7 @@ fn gain(work: Work, ends: [Gain<'_>; 2], cases: usize) -> Option<Finding> {
         headline: format!("TurboSHAKE changes the time by {change}"),
         detail: format!(
             "That is 12 rounds against 24 on the same Keccak, as the median of {}. {} on {} gains most: {}{}.",
-            words::count(cases, "case"),
+            human::counted(cases, "case"),
             words::subject(&most.original),
             most.original.case.implementation,
             human::change(most.of_rounds().ratio?),
@@ -296,7 +296,7 @@ fn pace(pace: &Pace<'_>) -> Finding {
         ),
         detail: format!(
             "That is the geometric mean over {} that both ran, which range from {}.",
-            words::count(pace.cases, "case"),
+            human::counted(pace.cases, "case"),
             pace.range.map(rough_factor).join(" to "),
         ),
         conditions: "each case against the same case".into(),
@@ -319,7 +319,7 @@ fn reversal(reversals: &[Reversal<'_>]) -> Option<Finding> {
     Some(Finding {
         headline: format!(
             "The machines disagree on what is faster in {}",
-            words::count(reversals.len(), "comparison")
+            human::counted(reversals.len(), "comparison")
         ),
         detail: format!("{}, and {}.", side(0), side(1)),
         conditions: words::conditions(winners[0]),

@@ -16,6 +16,7 @@ use self::chart::Chart;
 use self::findings::Finding;
 use self::listing::Listing;
 pub use self::page::GENERATOR;
+use crate::human;
 
 pub struct Report {
     /// The suites, the machines and the dates, in one line.
@@ -77,11 +78,11 @@ fn summary(survey: &Survey) -> String {
         Some(format!(
             "{}: {}",
             words::list(headers().map(|it| &it.suite).unique()),
-            words::count(cases, "case")
+            human::counted(cases, "case")
         )),
         Some(match &survey.machines[..] {
             [only] => words::machine(only),
-            several => words::count(several.len(), "machine"),
+            several => human::counted(several.len(), "machine"),
         }),
         days.map(|(first, last)| [first, last].iter().dedup().join(" to ")),
     ];

@@ -39,7 +39,7 @@ pub fn work(work: Work) -> String {
     });
     let message =
         work.message_bytes.map(|bytes| format!("{}-byte messages", human::grouped(bytes)));
-    [keys, message, Some(count(work.threads as usize, "thread"))].into_iter().flatten().join(", ")
+    [keys, message, Some(human::counted(work.threads as usize, "thread"))].into_iter().flatten().join(", ")
 }
 
 /// All that defines a handshake but its two algorithms.
@@ -138,7 +138,7 @@ pub fn with_noise<'a>(conditions: String, entries: impl IntoIterator<Item = &'a 
     let timed = entries.into_iter().filter(|entry| entry.mean_ns().is_some()).collect_vec();
     match timed.iter().filter(|entry| entry.is_rough()).count() {
         0 => conditions,
-        noisy => format!("{conditions} · {noisy} of {} noisy", count(timed.len(), "time")),
+        noisy => format!("{conditions} · {noisy} of {} noisy", human::counted(timed.len(), "time")),
     }
 }
 
@@ -177,8 +177,4 @@ pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
         [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
         one_or_none => one_or_none.concat(),
     }
-}
-
-pub fn count(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", human::grouped(count as u64), if count == 1 { "" } else { "s" })
 }

@@ -44,7 +44,7 @@ pub fn sheet(listings: &[Listing]) -> Sheet {
         Column::figure(heading, move |record: &Record<'_>| {
             fields.iter().find_map(|&field| {
                 let bound = if record.varies.contains(&field) { "≤" } else { "" };
-                Some(format!("{bound}{}", human::bytes(record.sizes.get(field))?))
+                Some(format!("{bound}{}", human::count(record.sizes.get(field))?))
             })
         })
     };

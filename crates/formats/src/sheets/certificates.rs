@@ -70,7 +70,7 @@ fn table(file: &[Row], migration: Option<&Algorithm>) -> Table {
         })
         .collect();
     let size = |heading: &str, size: fn(&Row) -> Option<usize>| {
-        Column::figure(heading, move |line: &Line| human::bytes(size(&line.row)))
+        Column::figure(heading, move |line: &Line| human::count(size(&line.row)))
     };
     let mut columns = vec![
         Column::text("subject", |line: &Line| Some(label(&line.row))),
@@ -98,7 +98,7 @@ fn migration_columns(algorithm: &Algorithm) -> [Column<'_, Line>; 2] {
     let bound = if algorithm.varies.contains(&Field::Signature) { "≤" } else { "" };
     [
         Column::figure(format!("as {}", algorithm.name), move |line: &Line| {
-            Some(format!("{bound}{}", human::bytes(line.row.migrated_der_bytes)?))
+            Some(format!("{bound}{}", human::count(line.row.migrated_der_bytes)?))
         }),
         Column::figure("ratio", move |Line { row, .. }: &Line| {
             let ratio = row.migrated_der_bytes? as f64 / row.der_bytes as f64;

@@ -98,7 +98,7 @@ fn word(line: &Line<'_>, field: &str) -> Option<String> {
 pub fn summary(comparison: &Comparison) -> Vec<String> {
     let verdicts = [Verdict::Slower, Verdict::Faster, Verdict::Same, Verdict::Unclear].map(|it| {
         let count = comparison.compared().filter(|row| row.ratio.verdict == Some(it)).count();
-        format!("{count} {it}")
+        format!("{} {it}", human::grouped(count as u64))
     });
     let compared = count(comparison.compared().count());
     let mut lines = vec![format!("Compared {compared}: {}.", verdicts.join(", "))];
@@ -166,5 +166,5 @@ fn gate(comparison: &Comparison) -> Vec<String> {
 }
 
 fn count(cases: usize) -> String {
-    format!("{cases} case{}", if cases == 1 { "" } else { "s" })
+    human::counted(cases, "case")
 }

@@ -36,10 +36,7 @@ fn describe(file: &ImportedFile) -> String {
 }
 
 pub fn skipped(file: &ImportedFile) -> String {
-    match file.skipped_lines {
-        1 => "1 line skipped".into(),
-        lines => format!("{} lines skipped", human::grouped(lines as u64)),
-    }
+    format!("{} skipped", human::counted(file.skipped_lines, "line"))
 }
 
 struct Line<'a> {
@@ -91,7 +88,7 @@ fn primitive_columns<'a>() -> Vec<Column<'a, Line<'a>>> {
         Column::figure("message", work(|it| it.message_bytes.map(human::grouped))),
         Column::text("implementation", work(|it| it.implementation.clone())),
         Column::figure("threads", work(|it| it.threads.filter(|&n| n > 1).map(|n| n.to_string()))),
-        Column::figure("calls", |line: &Line<'_>| human::bytes(line.row.figures.n)),
+        Column::figure("calls", |line: &Line<'_>| human::count(line.row.figures.n)),
         Column::figure("mean", |line: &Line<'_>| line.row.figures.mean_ns.map(human::time)),
         Column::figure("median", |line: &Line<'_>| line.row.figures.median_ns.map(human::time)),
         Column::figure("stdev", |line: &Line<'_>| line.row.provenance.stdev_ns.map(human::time)),
@@ -122,7 +119,7 @@ fn handshake_columns<'a>() -> Vec<Column<'a, Line<'a>>> {
         Column::text("signature", cell(|work, _| work.signature.clone())),
         Column::text("mode", cell(|work, _| work.mode.map(|mode| mode.to_string()))),
         Column::text("parameters", cell(|work, _| work.parameters.clone())),
-        Column::figure("connections", |line: &Line<'_>| human::bytes(line.row.figures.n)),
+        Column::figure("connections", |line: &Line<'_>| human::count(line.row.figures.n)),
         Column::figure("real seconds", |line: &Line<'_>| {
             line.row.provenance.real_seconds.map(human::mean_count)
         }),

@@ -190,16 +190,16 @@ fn encoded(lines: &[Line<'_>]) -> Table {
         };
     let columns = vec![
         Column::text("algorithm", |line: &Line<'_>| Some(line.case.algorithm.clone())),
-        Column::figure("SPKI", |line: &Line<'_>| human::bytes(line.details.probed.spki_bytes)),
+        Column::figure("SPKI", |line: &Line<'_>| human::count(line.details.probed.spki_bytes)),
         Column::figure("datagrams", |line: &Line<'_>| datagrams(line.details.probed.spki_bytes)),
         Column::figure("PKCS#8 seed", |line: &Line<'_>| {
-            human::bytes(line.details.probed.pkcs8_seed_bytes)
+            human::count(line.details.probed.pkcs8_seed_bytes)
         }),
         Column::figure("PKCS#8 expanded", |line: &Line<'_>| {
-            human::bytes(line.details.probed.pkcs8_expanded_bytes)
+            human::count(line.details.probed.pkcs8_expanded_bytes)
         }),
         Column::figure("ciphertext or signature", |line: &Line<'_>| {
-            human::bytes(line.details.sizes.output_bytes())
+            human::count(line.details.sizes.output_bytes())
         }),
         Column::figure("datagrams", |line: &Line<'_>| datagrams(line.details.sizes.output_bytes())),
     ];

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::chart::{NARROW, WIDE};
 use super::files::named_pieces;
-use super::{Figure, Listing, Part, Report, words};
-use crate::Align;
+use super::{Figure, Listing, Part, Report};
+use crate::{Align, human};
 
 /// Near the start of every report, which tells it from other files.
 pub const GENERATOR: &str = r#"<meta name="generator" content="pqlab report">"#;
@@ -104,7 +104,7 @@ fn listing(listing: &Listing, stands_alone: bool) -> Value {
     let classes = classes.collect_vec();
     json!({
         "title": table.title,
-        "size": words::count(table.rows.len(), "row"),
+        "size": human::counted(table.rows.len(), "row"),
         "unfolded": listing.unfolded || stands_alone,
         "headings": table.headings.iter().map(|(heading, _)| heading).zip(&classes).collect_vec(),
         "rows": table.rows.iter().map(|row| row.iter().zip(&classes).collect_vec()).collect_vec(),

@@ -11,7 +11,8 @@ use serde_json::json;
 use super::{Content, Outline, Subject};
 use crate::report::listing::Listing;
 use crate::report::{Part, words};
-use crate::{Column, Table};
+use crate::sheets::run::{is_used, pinning};
+use crate::{Column, Table, human};
 
 pub(super) const OUTLINE: Outline = Outline {
     id: "setting",
@@ -37,7 +38,7 @@ fn part(subject: &Subject<'_>) -> Part {
     if subject.machine.repeated() > 0 {
         listing = listing.noting(format!(
             "Found in more than one run: {}. Charts and findings take each from the run with the most competitors, and never pool them. If the runs are from different machines, give each its own --label.",
-            words::count(subject.machine.repeated(), "case")
+            human::counted(subject.machine.repeated(), "case")
         ));
     }
     let command = |source: &Source| {
@@ -52,7 +53,7 @@ fn part(subject: &Subject<'_>) -> Part {
 fn facts(machine: &Machine) -> Vec<(String, String)> {
     let setting = &machine.sources[0].header.setting;
     let (host, build) = (&setting.machine, &setting.build);
-    let cpus = host.logical_cpus.map(|cpus| words::count(cpus, "logical CPU"));
+    let cpus = host.logical_cpus.map(|cpus| human::counted(cpus, "logical CPU"));
     let cpu = [host.cpu.clone(), Some(host.architecture.clone()), cpus].into_iter().flatten();
     let level =
         Some(&build.opt_level).filter(|it| !it.is_empty()).map(|it| format!("opt-level {it}"));
@@ -88,18 +89,18 @@ fn run(source: &Source) -> String {
     let header = &source.header;
     if let Some(import) = &header.import {
         let tools = import.files.iter().flat_map(|file| &file.tools).unique();
-        let results = words::count(import.summaries, "result");
+        let results = human::counted(import.summaries, "result");
         return format!("{results} of {}, imported {}", words::list(tools), header.started);
     }
     let budget = match header.budget {
         Budget::TimeNs(ns) => units::format_duration(Duration::from_nanos(ns)),
-        Budget::Iterations(calls) => words::count(calls as usize, "call"),
+        Budget::Iterations(calls) => human::counted(calls as usize, "call"),
     };
     let pinned = header
         .setting
         .pinned_cpu
         .map_or("not pinned to a CPU".into(), |cpu| format!("on CPU {cpu}"));
-    let cases = words::count(header.cases.len(), "case");
+    let cases = human::counted(header.cases.len(), "case");
     format!(
         "{}: {cases} of {budget} each, {pinned}, seed {}, started {}",
         header.suite, header.seed, header.started

@@ -33,7 +33,7 @@ fn part<'a>(subject: &Subject<'a>) -> Part {
         Column::figure(heading, move |(_, spread): &Item<'_>| Some(human::time(of(spread))))
     };
     let columns = vec![
-        Column::figure("calls", |(it, _): &Item<'_>| human::bytes(it.row.figures.n)),
+        Column::figure("calls", |(it, _): &Item<'_>| human::count(it.row.figures.n)),
         time("fastest", |it| it.fastest_ns),
         time("median", |it| it.median_ns),
         Column::figure("mean", |(it, _): &Item<'_>| it.mean_ns().map(human::time)),

@@ -51,7 +51,7 @@ fn figure(kind: AlgorithmType, algorithms: &[Primitive<'_>]) -> Figure {
                 marks: vec![Mark { value: bytes as f64, interval: None, style }],
                 tip: format!(
                     "{name} {object}\n{size} bytes: {} (computed)",
-                    words::count(packets, "packet")
+                    human::counted(packets, "packet")
                 ),
                 text: size,
                 ..Cell::default()
@@ -96,7 +96,7 @@ fn listing(items: &[Primitive<'_>]) -> Listing {
         ("output's packets", "computed_output_packets", |it| packets(it.sizes().output_bytes())),
     ];
     let columns =
-        sizes.map(|(heading, _, of)| Column::figure(heading, move |it| human::bytes(of(it))));
+        sizes.map(|(heading, _, of)| Column::figure(heading, move |it| human::count(of(it))));
     let figures =
         |it: &Primitive<'_>| sizes.iter().map(|(_, field, of)| (*field, json!(of(it)))).collect();
     Lines { items, entry: |it| it.entry, scope: Scope::Algorithm }

@@ -91,7 +91,7 @@ fn listing(items: &[Primitive<'_>]) -> Listing {
         Column::figure("efficiency", |it: &Primitive<'_>| it.row.efficiency.map(human::percent)),
         cycles("cycles", Some(CycleSource::Pmu)),
         cycles("ticks (tsc)", Some(CycleSource::Tsc)),
-        Column::figure("calls", |it: &Primitive<'_>| human::bytes(it.row.figures.n)),
+        Column::figure("calls", |it: &Primitive<'_>| human::count(it.row.figures.n)),
     ];
     let lines = Lines { items, entry: |it| it.entry, scope: Scope::Case };
     lines.listing(("times", "Every operation on every implementation"), columns, |it| json!(it.row))

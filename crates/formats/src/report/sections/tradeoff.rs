@@ -42,7 +42,7 @@ fn part(subject: &Subject<'_>) -> Part {
         }),
         Column::text("operations", |(it, _): &Item<'_>| Some(operations(it))),
         Column::figure("time (computed)", |(it, _): &Item<'_>| Some(human::time(it.ns))),
-        Column::figure("bytes", |(it, _): &Item<'_>| human::bytes(it.first().wire_bytes())),
+        Column::figure("bytes", |(it, _): &Item<'_>| human::count(it.first().wire_bytes())),
         Column::text("unbeaten", |(_, is): &Item<'_>| {
             is.map(|is| if is { "yes" } else { "no" }.into())
         }),

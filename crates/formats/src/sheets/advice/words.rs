@@ -180,10 +180,7 @@ fn dearer(setup: &Setup, choice: &Setup) -> String {
     let trips = setup.crossing.round_trips.zip(choice.crossing.round_trips);
     let more_cpu_ns = setup.cpu_ns().zip(choice.cpu_ns()).map(|(own, chosen)| own - chosen);
     let causes = [
-        trips.filter(|(own, chosen)| own > chosen).map(|(own, chosen)| match own - chosen {
-            1 => "1 more round trip".into(),
-            more => format!("{more} more round trips"),
-        }),
+        trips.filter(|(own, chosen)| own > chosen).map(|(own, chosen)| human::counted((own - chosen) as usize, "more round trip")),
         (more_bytes > 0).then_some(bytes),
         more_cpu_ns.filter(|&ns| ns > 0.0).map(|ns| format!("{} more computing", human::time(ns))),
     ];
@@ -218,7 +215,7 @@ pub(super) fn handshake(row: &Row, classical: Option<&Row>) -> Vec<String> {
         let bytes = human::grouped(details.client_bytes?.saturating_add(details.server_bytes?));
         let margin = row.figures.relative_margin().map(|it| format!(" ± {}", human::percent(it)));
         let trips = details.round_trips.filter(|_| row.case.link().is_some());
-        let trips = trips.map(|n| format!(", {n} round trip{}", if n == 1 { "" } else { "s" }));
+        let trips = trips.map(|n| format!(", {}", human::counted(n as usize, "round trip")));
         let time = human::time(row.figures.mean_ns?);
         Some(format!(
             "{time}{}, {bytes} bytes{}",

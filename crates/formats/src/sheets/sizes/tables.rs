@@ -45,7 +45,7 @@ fn raw<'a>(lines: Lines<'a>) -> Table {
     let size = |heading: &str, field| {
         figure(heading, move |line| {
             let bound = if line.varies(field) { "≤" } else { "" };
-            Some(format!("{bound}{}", human::bytes(line.size(field))?))
+            Some(format!("{bound}{}", human::count(line.size(field))?))
         })
     };
     let seen = |line: &Line<'_>| line.varies(Field::Signature).then_some(line.sizes.output);
@@ -240,7 +240,7 @@ fn figure<'a>(heading: &str, cell: impl Fn(&Line<'_>) -> Option<String> + 'a) ->
 }
 
 fn bytes<'a>(heading: &str, size: fn(&Line<'_>) -> Option<usize>) -> LineColumn<'a> {
-    figure(heading, move |line| human::bytes(size(line)))
+    figure(heading, move |line| human::count(size(line)))
 }
 
 fn multiple<'a>(ratio: fn(Ratios) -> Option<f64>) -> LineColumn<'a> {
