@@ -3,11 +3,25 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+/// Longer text than this is prose.
+const LONGEST_UNWRAPPED: usize = 60;
+
+/// One flat row.
+pub(crate) type Record = Map<String, Value>;
+
+/// `row` must serialise as a struct or a map.
+pub(crate) fn record_of(row: impl Serialize) -> Record {
+    match serde_json::to_value(row) {
+        Ok(Value::Object(record)) => record,
+        _ => unreachable!("rows are structs with string keys"),
+    }
+}
+
 /// The same results twice: exact for programs, and laid out for people.
 #[derive(Debug, Clone, Default)]
 pub struct Sheet {
     /// Flat rows, for JSON and CSV.
-    pub records: Vec<Map<String, Value>>,
+    pub records: Vec<Record>,
     /// For the terminal, Markdown and LaTeX.
     pub tables: Vec<Table>,
     /// Lines that follow the last table.
@@ -17,11 +31,7 @@ pub struct Sheet {
 impl Sheet {
     /// Each of `rows` must serialise as a struct or a map.
     pub fn new<Row: Serialize>(rows: &[Row], tables: Vec<Table>) -> Self {
-        let record = |row| match serde_json::to_value(row) {
-            Ok(Value::Object(record)) => record,
-            _ => unreachable!("rows are structs with string keys"),
-        };
-        Self { records: rows.iter().map(record).collect(), tables, notes: Vec::new() }
+        Self { records: rows.iter().map(record_of).collect(), tables, notes: Vec::new() }
     }
 }
 
@@ -75,6 +85,11 @@ impl Table {
             }
         }
         table
+    }
+
+    /// Whether the column has text so long that it should wrap.
+    pub(crate) fn has_prose(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| row[column].chars().count() > LONGEST_UNWRAPPED)
     }
 
     pub fn titled(self, title: impl Into<String>) -> Self {

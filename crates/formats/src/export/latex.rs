@@ -5,8 +5,6 @@ use std::io::{self, Write};
 use super::{Exporter, escaped};
 use crate::{Align, Sheet, Table};
 
-/// A column with longer text than this is set as paragraphs.
-const LONGEST_UNWRAPPED: usize = 60;
 /// Beyond ASCII, what pdfLaTeX sets in its default fonts.
 const ACCENTED: &str = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ\
     ĆćČčĎďĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž–—‘’“”";
@@ -32,10 +30,9 @@ fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn alignment(table: &Table, column: usize) -> &'static str {
-    let is_long = |row: &Vec<String>| row[column].chars().count() > LONGEST_UNWRAPPED;
     match table.headings[column].1 {
         Align::Right => "r",
-        Align::Left if table.rows.iter().any(is_long) => "p{0.35\\linewidth}",
+        Align::Left if table.has_prose(column) => "p{0.35\\linewidth}",
         Align::Left => "l",
     }
 }

@@ -4,14 +4,12 @@ use itertools::Itertools;
 use pqlab_analysis::survey::Entry;
 use pqlab_model::case::Case;
 use pqlab_model::units;
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::words;
+use crate::sheet::{Record, record_of};
 use crate::sheets::footnotes::Footnotes;
 use crate::{Align, Column, Table};
-
-pub type Record = Map<String, Value>;
 
 pub struct Listing {
     /// The stem of its files.
@@ -67,15 +65,15 @@ impl<Item> Lines<'_, Item> {
             .notes
             .extend((!shared.is_empty()).then(|| format!("Throughout: {}.", shared.join(", "))));
         let record = |(item, entry): (&Item, &Entry)| {
-            let mut record = object(&entry.row.case);
+            let mut record = record_of(&entry.row.case);
             record.retain(|field, _| match self.scope {
                 Scope::Case | Scope::Untimed => true,
                 Scope::Implementation => field != "operation",
                 Scope::Algorithm => field == "algorithm",
             });
-            record.extend(object(json!({ "warnings": self.notes(entry) })));
-            record.extend(object(figures(item)));
-            record.extend(object(json!({ "labels": words::labels(entry), "file": entry.file })));
+            record.extend(record_of(json!({ "warnings": self.notes(entry) })));
+            record.extend(record_of(figures(item)));
+            record.extend(record_of(json!({ "labels": words::labels(entry), "file": entry.file })));
             record
         };
         Listing {
@@ -153,7 +151,7 @@ impl<Item> Lines<'_, Item> {
 impl Listing {
     /// A table that is not about cases.
     pub fn plain(name: &str, table: Table, records: impl IntoIterator<Item = Value>) -> Self {
-        let records = records.into_iter().map(object).collect();
+        let records = records.into_iter().map(record_of).collect();
         Self { name: name.into(), table, records, unfolded: false }
     }
 
@@ -164,12 +162,5 @@ impl Listing {
     pub fn noting(mut self, note: impl Into<String>) -> Self {
         self.table.notes.push(note.into());
         self
-    }
-}
-
-fn object(value: impl Serialize) -> Record {
-    match json!(value) {
-        Value::Object(record) => record,
-        _ => unreachable!("cases and figures are structs with string keys"),
     }
 }

@@ -8,6 +8,8 @@ use pqlab_model::protocol::CycleSource;
 use super::primitives::{self, Line, caveats};
 use crate::{Column, Table, human};
 
+pub(crate) const LEGEND: &str = "kernel: pqlab's Keccak against liboqs's, both at 24 rounds. rounds: 12 against 24, both on pqlab's.";
+
 /// One figure of a line, in cycles where there are any.
 type Figure = fn(&Line<'_>, bool) -> Option<f64>;
 
@@ -48,7 +50,6 @@ pub(super) fn tables(lines: &[Line<'_>]) -> [Table; 2] {
             change("rounds", 1, 0),
             change("both", 2, 0),
         ];
-        let legend = "kernel: pqlab's Keccak against liboqs's, both at 24 rounds. rounds: 12 against 24, both on pqlab's.";
-        primitives::table(variants.clone(), columns, caveats, vec![legend.into()]).titled(format!("The gain of TurboSHAKE, in {name} {unit}"))
+        primitives::table(variants.clone(), columns, caveats, vec![LEGEND.into()]).titled(format!("The gain of TurboSHAKE, in {name} {unit}"))
     })
 }

@@ -1,8 +1,8 @@
 //! The tables of a run's handshakes on links: their times and round trips, and their packets.
 
+use itertools::Itertools;
 use pqlab_analysis::rows::{HandshakeDetails, LinkDetails};
-use pqlab_model::handshake::Transport;
-use pqlab_model::link::Link;
+use pqlab_model::handshake::{HandshakeCase, Transport};
 
 use super::handshake_settings::Setting;
 use super::handshakes::{Line, identity};
@@ -67,9 +67,13 @@ pub(super) fn packets(lines: &[Line<'_>], varying: &[Setting]) -> Table {
 }
 
 pub(super) fn legend(lines: &[Line<'_>]) -> Vec<String> {
-    let links = itertools::Itertools::unique(lines.iter().filter_map(|line| line.case.link));
-    let spelt_out = |link: Link| Some(format!("{} is {}.", link.preset()?, link.settings()));
     let meaning = "The links are emulated. Times run from connecting until the client can send; \
                    round trips leave out TCP's own, and last byte is a mean.";
-    [meaning.into()].into_iter().chain(links.filter_map(spelt_out)).collect()
+    [meaning.into()].into_iter().chain(presets(lines.iter().map(|line| line.case))).collect()
+}
+
+/// A sentence for each named link, with its settings.
+pub(crate) fn presets<'a>(cases: impl Iterator<Item = &'a HandshakeCase>) -> Vec<String> {
+    let links = cases.filter_map(|case| case.link).unique();
+    links.filter_map(|link| Some(format!("{} is {}.", link.preset()?, link.settings()))).collect()
 }

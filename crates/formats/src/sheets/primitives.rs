@@ -42,7 +42,7 @@ pub(super) fn tables(rows: &[Row]) -> Vec<Table> {
 }
 
 /// The columns that say which case a line is, less those on which all lines have the default.
-pub(super) fn identity<'a>(lines: &[Line<'_>]) -> Columns<'a> {
+fn identity<'a>(lines: &[Line<'_>]) -> Columns<'a> {
     let any_from_bytes = lines.iter().any(|line| line.case.keys == Some(KeyForm::Bytes));
     let any_threads = lines.iter().any(|line| line.case.threads > 1);
     let several_lengths = message_lengths(lines).len() > 1;
@@ -183,11 +183,7 @@ fn hashing(lines: &[Line<'_>]) -> Table {
 fn encoded(lines: &[Line<'_>]) -> Table {
     let probed = lines.iter().filter(|line| line.details.probed.spki_bytes.is_some());
     let lines: Vec<Line<'_>> = probed.unique_by(|line| &line.case.algorithm).cloned().collect();
-    let datagrams =
-        |bytes: Option<usize>| match Packets::new(bytes?, Mtu::ETHERNET).udp_ipv4_datagrams {
-            Count::Of(datagrams) => Some(datagrams.to_string()),
-            _ => None,
-        };
+    let datagrams = |bytes| datagrams(bytes).map(|count| count.to_string());
     let columns = vec![
         Column::text("algorithm", |line: &Line<'_>| Some(line.case.algorithm.clone())),
         Column::figure("SPKI", |line: &Line<'_>| human::count(line.details.probed.spki_bytes)),
@@ -208,6 +204,14 @@ fn encoded(lines: &[Line<'_>]) -> Table {
             .to_owned();
     let notes = lines.iter().flat_map(caveats).unique().chain([legend]).collect();
     Table { notes, ..Table::new(&lines, columns).titled("Encoded sizes, in bytes") }
+}
+
+/// For UDP over IPv4 on Ethernet.
+pub(crate) fn datagrams(bytes: Option<usize>) -> Option<usize> {
+    match Packets::new(bytes?, Mtu::ETHERNET).udp_ipv4_datagrams {
+        Count::Of(datagrams) => Some(datagrams),
+        _ => None,
+    }
 }
 
 /// `columns` between the identity of each line and the marks for its notes.

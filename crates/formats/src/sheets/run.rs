@@ -3,6 +3,7 @@
 use pqlab_analysis::rows::{AgainstBaseline, Row};
 use pqlab_model::case::Status;
 use pqlab_model::run::Header;
+use pqlab_model::setting::Setting;
 
 use super::{handshakes, primitives};
 use crate::{Sheet, human};
@@ -47,6 +48,18 @@ pub(crate) fn notes(row: &Row) -> impl Iterator<Item = String> {
     row.reason.clone().into_iter().chain(row.warnings.iter().map(ToString::to_string))
 }
 
+/// Whether any of the rows ran the implementation's code.
+pub(crate) fn is_used<'a>(implementation: &str, rows: impl IntoIterator<Item = &'a Row>) -> bool {
+    rows.into_iter().any(|row| {
+        row.case.competitor_names().contains(&implementation)
+            || row.code_path.as_ref().is_some_and(|path| path.contains(implementation))
+    })
+}
+
+pub(crate) fn pinning(setting: &Setting) -> String {
+    setting.pinned_cpu.map_or("not pinned to a CPU".into(), |cpu| format!("on CPU {cpu}"))
+}
+
 fn setting(header: &Header, rows: &[Row]) -> Vec<String> {
     let (setting, machine) = (&header.setting, &header.setting.machine);
     let facts = [
@@ -55,15 +68,9 @@ fn setting(header: &Header, rows: &[Row]) -> Vec<String> {
         Some(machine.kernel.clone()),
         machine.virtualisation.clone().filter(|kind| kind != "none"),
         machine.governor.as_ref().map(|governor| format!("{governor} governor")),
-        Some(
-            setting.pinned_cpu.map_or("not pinned to a CPU".into(), |cpu| format!("on CPU {cpu}")),
-        ),
+        Some(pinning(setting)),
     ];
-    let is_used = |name: &str| {
-        let mentions = |row: &Row| row.code_path.as_ref().is_some_and(|path| path.contains(name));
-        rows.iter().any(|row| row.case.competitor_names().contains(&name) || mentions(row))
-    };
-    let libraries = setting.implementations.iter().filter(|(name, _)| is_used(name));
+    let libraries = setting.implementations.iter().filter(|(name, _)| is_used(name, rows));
     let own = format!("pqlab {}", setting.build.pqlab);
     let libraries = libraries.map(|(name, version)| format!("{name} {version}"));
     // pqlab is also an implementation.

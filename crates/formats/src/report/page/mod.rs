@@ -13,9 +13,6 @@ use crate::{Align, human};
 /// Near the start of every report, which tells it from other files.
 pub const GENERATOR: &str = r#"<meta name="generator" content="pqlab report">"#;
 
-/// A table with longer text than this wraps its cells.
-const LONGEST_UNWRAPPED: usize = 60;
-
 impl Report {
     pub fn html(&self) -> String {
         let sections = self.sections.iter().map(|section| {
@@ -98,7 +95,7 @@ fn listing(listing: &Listing, stands_alone: bool) -> Value {
     let table = &listing.table;
     let classes = (0..table.headings.len()).map(|column| match table.headings[column].1 {
         Align::Right => "n",
-        _ if table.rows.iter().any(|row| row[column].len() > LONGEST_UNWRAPPED) => "prose",
+        _ if table.has_prose(column) => "prose",
         _ => "",
     });
     let classes = classes.collect_vec();

@@ -12,6 +12,7 @@ use crate::report::chart::rows::{Cell, Mark, Panel, Row, Rows};
 use crate::report::chart::{Axis, Plot, Style, Unit};
 use crate::report::listing::{Lines, Listing, Scope};
 use crate::report::{Figure, Part, words};
+use crate::sheets::gains::LEGEND;
 use crate::{Column, human};
 
 pub(super) const OUTLINE: Outline = Outline {
@@ -114,5 +115,5 @@ fn listing(items: &[Gain<'_>]) -> Listing {
     };
     Lines { items, entry: |it| it.variant.entry, scope: Scope::Case }
         .listing(("turboshake", "The gain of TurboSHAKE, with 95% intervals"), columns, figures)
-        .noting("kernel: pqlab's Keccak against liboqs's, both at 24 rounds. rounds: 12 against 24, both on pqlab's.")
+        .noting(LEGEND)
 }

@@ -147,7 +147,7 @@ fn each_link(subject: &Subject<'_>) -> Option<Figure> {
     // Each group is headed by its link, even if there is only one.
     shared.retain(|heading| *heading != words::LINK);
     varying.push(words::LINK);
-    let (mut rows, mut notes) = (Vec::new(), presets(&firsts));
+    let (mut rows, mut notes) = (Vec::new(), links::presets(firsts.iter().map(|it| it.case)));
     for matrix in matrices {
         let (cells, note) = cross(matrix.cells, |it| it.case);
         let group = words::setting_but(&shared, cells[0]);
@@ -166,11 +166,6 @@ fn each_link(subject: &Subject<'_>) -> Option<Figure> {
         chart,
         notes: notes.into_iter().unique().collect(),
     })
-}
-
-fn presets(handshakes: &[Handshake<'_>]) -> Vec<String> {
-    let links = handshakes.iter().filter_map(|it| it.case.link).unique();
-    links.filter_map(|link| Some(format!("{} is {}.", link.preset()?, link.settings()))).collect()
 }
 
 fn listing(subject: &Subject<'_>, items: &[Handshake<'_>]) -> Listing {
@@ -195,7 +190,7 @@ fn listing(subject: &Subject<'_>, items: &[Handshake<'_>]) -> Listing {
     ];
     let names = ("links", "Every handshake on an emulated link");
     let lines = Lines { items, entry: |it| it.entry, scope: Scope::Case };
-    presets(items)
+    links::presets(items.iter().map(|it| it.case))
         .into_iter()
         .fold(lines.listing(names, columns, |it| json!(it.row)), Listing::noting)
 }

@@ -70,17 +70,10 @@ fn facts(machine: &Machine) -> Vec<(String, String)> {
         ("C compiler", build.c_compiler.clone()),
         ("build flags", build.flags.clone()),
     ];
-    let is_used = |name: &str| {
-        let mut rows = machine.entries.iter().map(|entry| &entry.row);
-        rows.any(|row| {
-            row.case.competitor_names().contains(&name)
-                || row.code_path.as_ref().is_some_and(|path| path.contains(name))
-        })
-    };
     let versions = machine.sources.iter().flat_map(|source| &source.header.setting.implementations);
     let versions = versions
         .unique()
-        .filter(|(name, _)| is_used(name))
+        .filter(|(name, _)| is_used(name, machine.entries.iter().map(|entry| &entry.row)))
         .map(|(name, it)| (name.clone(), it.clone()));
     facts.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(versions).collect()
 }
@@ -96,10 +89,7 @@ fn run(source: &Source) -> String {
         Budget::TimeNs(ns) => units::format_duration(Duration::from_nanos(ns)),
         Budget::Iterations(calls) => human::counted(calls as usize, "call"),
     };
-    let pinned = header
-        .setting
-        .pinned_cpu
-        .map_or("not pinned to a CPU".into(), |cpu| format!("on CPU {cpu}"));
+    let pinned = pinning(&header.setting);
     let cases = human::counted(header.cases.len(), "case");
     format!(
         "{}: {cases} of {budget} each, {pinned}, seed {}, started {}",

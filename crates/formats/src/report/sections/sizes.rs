@@ -1,7 +1,7 @@
 //! Keys, ciphertexts and signatures against the size of a packet.
 
 use itertools::Itertools;
-use pqlab_analysis::budgets::{Count, Mtu, Packets};
+use pqlab_analysis::budgets::Mtu;
 use pqlab_analysis::survey::Primitive;
 use pqlab_model::algorithm::AlgorithmType;
 use serde_json::json;
@@ -11,6 +11,7 @@ use crate::report::chart::rows::{Cell, Mark, Panel, Row, Rows};
 use crate::report::chart::{Axis, Chart, Plot, Style, Unit};
 use crate::report::listing::{Lines, Listing, Scope};
 use crate::report::{Figure, Part, words};
+use crate::sheets::primitives::datagrams;
 use crate::{Column, human};
 
 pub(super) const OUTLINE: Outline = Outline {
@@ -43,7 +44,7 @@ fn figure(kind: AlgorithmType, algorithms: &[Primitive<'_>]) -> Figure {
     let objects = ["public key", words::output(kind)];
     let row = |&it: &Primitive<'_>| {
         let cell = |(object, bytes): (&str, Option<usize>)| {
-            let (bytes, packets) = (bytes?, packets(bytes)?);
+            let (bytes, packets) = (bytes?, datagrams(bytes)?);
             let (name, size) =
                 (words::algorithm(&it, &it.case.algorithm), human::grouped(bytes as u64));
             let style = if packets > 1 { SPLIT } else { FITS };
@@ -77,13 +78,6 @@ fn figure(kind: AlgorithmType, algorithms: &[Primitive<'_>]) -> Figure {
     Figure { name: format!("sizes-{kind}"), chart, notes: Vec::new() }
 }
 
-fn packets(bytes: Option<usize>) -> Option<usize> {
-    match Packets::new(bytes?, Mtu::ETHERNET).udp_ipv4_datagrams {
-        Count::Of(datagrams) => Some(datagrams),
-        _ => None,
-    }
-}
-
 fn listing(items: &[Primitive<'_>]) -> Listing {
     type Size = fn(&Primitive<'_>) -> Option<usize>;
     let sizes: [(&str, &str, Size); 7] = [
@@ -92,8 +86,8 @@ fn listing(items: &[Primitive<'_>]) -> Listing {
         ("secret key", "secret_key_bytes", |it| it.sizes().secret_key_bytes),
         ("ciphertext", "ciphertext_bytes", |it| it.sizes().ciphertext_bytes),
         ("signature", "signature_bytes", |it| it.sizes().signature_bytes),
-        ("key's packets", "computed_public_key_packets", |it| packets(it.sizes().public_key_bytes)),
-        ("output's packets", "computed_output_packets", |it| packets(it.sizes().output_bytes())),
+        ("key's packets", "computed_public_key_packets", |it| datagrams(it.sizes().public_key_bytes)),
+        ("output's packets", "computed_output_packets", |it| datagrams(it.sizes().output_bytes())),
     ];
     let columns =
         sizes.map(|(heading, _, of)| Column::figure(heading, move |it| human::count(of(it))));

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::{Entry, Line};
+use crate::sheet::record_of;
 
 pub(super) fn of(entry: &Entry, line: Option<&Line<'_>>, mtu: Mtu) -> Map<String, Value> {
     let (algorithm, fault) = (&entry.algorithm, entry.sizes.as_ref().err());
@@ -77,13 +78,13 @@ struct Record {
 
 impl Record {
     fn add(&mut self, fields: impl Serialize) {
-        self.fields.extend(fields_of(fields));
+        self.fields.extend(record_of(fields));
     }
 
     /// The fields of `group` under a prefix, all `null` if there is none.
     fn add_group<Group: Serialize + Default>(&mut self, prefix: &str, group: Option<Group>) {
         let is_present = group.is_some();
-        for (name, value) in fields_of(group.unwrap_or_default()) {
+        for (name, value) in record_of(group.unwrap_or_default()) {
             let name = format!("{prefix}{name}");
             if is_present && value == json!(Count::TooLarge) {
                 self.too_large.push(name.clone());
@@ -93,12 +94,5 @@ impl Record {
             let is_figure = is_present && !value.is_string();
             self.fields.insert(name, if is_figure { value } else { Value::Null });
         }
-    }
-}
-
-fn fields_of(group: impl Serialize) -> Map<String, Value> {
-    match json!(group) {
-        Value::Object(fields) => fields,
-        _ => unreachable!("groups are structs"),
     }
 }
