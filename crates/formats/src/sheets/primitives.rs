@@ -20,6 +20,8 @@ pub(super) struct Line<'a> {
     marks: Option<String>,
 }
 
+pub(crate) const TSC_LEGEND: &str = "tsc: time-stamp ticks at a fixed rate, as this machine grants no cycle counter.";
+
 type Columns<'a> = Vec<Column<'a, Line<'a>>>;
 
 pub(super) fn tables(rows: &[Row]) -> Vec<Table> {
@@ -265,10 +267,7 @@ fn legend(lines: &[Line<'_>]) -> Vec<String> {
         legend.push(format!("Messages are {} bytes long.", human::grouped(length)));
     }
     if any(|details| details.cycle_source == Some(CycleSource::Tsc)) {
-        legend.push(
-            "tsc: time-stamp ticks at a fixed rate, as this machine grants no cycle counter."
-                .into(),
-        );
+        legend.push(TSC_LEGEND.into());
     }
     legend
 }

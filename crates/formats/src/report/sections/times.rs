@@ -11,6 +11,7 @@ use crate::report::chart::rows::{Cell, Mark};
 use crate::report::chart::{Axis, Plot, Style, Unit};
 use crate::report::listing::{Lines, Listing, Scope};
 use crate::report::{Figure, Part, words};
+use crate::sheets::primitives::TSC_LEGEND;
 use crate::sheets::run;
 use crate::{Column, human};
 
@@ -90,9 +91,15 @@ fn listing(items: &[Primitive<'_>]) -> Listing {
         Column::figure("ops/s", |it: &Primitive<'_>| it.details.ops_per_s.map(human::significant)),
         Column::figure("efficiency", |it: &Primitive<'_>| it.row.efficiency.map(human::percent)),
         cycles("cycles", Some(CycleSource::Pmu)),
-        cycles("ticks (tsc)", Some(CycleSource::Tsc)),
+        cycles("cycles (tsc)", Some(CycleSource::Tsc)),
         Column::figure("calls", |it: &Primitive<'_>| human::count(it.row.figures.n)),
     ];
     let lines = Lines { items, entry: |it| it.entry, scope: Scope::Case };
-    lines.listing(("times", "Every operation on every implementation"), columns, |it| json!(it.row))
+    let names = ("times", "Every operation on every implementation");
+    let listing = lines.listing(names, columns, |it| json!(it.row));
+    // Another tool reads the time-stamp counter by choice, whatever its machine grants.
+    let has_ticks = items
+        .iter()
+        .any(|it| it.details.cycle_source == Some(CycleSource::Tsc) && it.row.imported.is_none());
+    if has_ticks { listing.noting(TSC_LEGEND) } else { listing }
 }
