@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::Exporter;
@@ -12,12 +13,7 @@ pub(super) const EXPORTER: Exporter =
 
 fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
     let records: Vec<Map<String, Value>> = sheet.records.iter().map(with_intervals_split).collect();
-    let mut fields: Vec<&String> = Vec::new();
-    for field in records.iter().flat_map(Map::keys) {
-        if !fields.contains(&field) {
-            fields.push(field);
-        }
-    }
+    let fields = records.iter().flat_map(Map::keys).unique().collect_vec();
     // In memory first: the writer hides the kind of an error, and a closed pipe must be told apart.
     let mut writer = csv::Writer::from_writer(Vec::new());
     if !records.is_empty() {
@@ -49,7 +45,7 @@ fn cell(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => as_text(text.clone()),
-        Value::Array(items) => as_text(items.iter().map(text).collect::<Vec<_>>().join("; ")),
+        Value::Array(items) => as_text(items.iter().map(text).join("; ")),
         other => other.to_string(),
     }
 }

@@ -1,5 +1,6 @@
 //! The results of `pqlab check`.
 
+use itertools::Itertools;
 use pqlab_model::catalogue;
 use pqlab_model::check::CheckRow;
 
@@ -15,15 +16,9 @@ pub fn sheet(rows: &[CheckRow]) -> Sheet {
         Column::figure("skipped", |row: &CheckRow| Some(row.skipped.to_string())),
         Column::text("reason", |row: &CheckRow| row.reason.clone()),
     ];
-    let mut notes: Vec<String> = Vec::new();
-    for caveat in
-        rows.iter().flat_map(|row| catalogue::find(&row.algorithm)).flat_map(|it| it.caveats())
-    {
-        let note = format!("Note: {caveat}.");
-        if !notes.contains(&note) {
-            notes.push(note);
-        }
-    }
+    let algorithms = rows.iter().flat_map(|row| catalogue::find(&row.algorithm));
+    let caveats = algorithms.flat_map(|it| it.caveats()).unique();
+    let mut notes = caveats.map(|caveat| format!("Note: {caveat}.")).collect_vec();
     let total = |count: fn(&CheckRow) -> u64| human::grouped(rows.iter().map(count).sum());
     let (passed, failed, skipped) =
         (total(|row| row.passed), total(|row| row.failed), total(|row| row.skipped));

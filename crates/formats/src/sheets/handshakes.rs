@@ -1,5 +1,6 @@
 //! The tables of a run's handshakes: a line for each, a grid for each matrix, and the bytes of each message.
 
+use itertools::Itertools;
 use pqlab_analysis::rows::{Details, HandshakeDetails, MessageBytes, Row};
 use pqlab_model::case::{Case, Status};
 use pqlab_model::handshake::{
@@ -147,8 +148,8 @@ fn grids(lines: &[Line<'_>]) -> Vec<Table> {
     let grid = |setting: String| {
         let cells: Vec<&Line<'_>> =
             pairs().filter(|line| describe(&SETTINGS, line.case) == setting).collect();
-        let kems = distinct(cells.iter().map(|line| line.case.kem.clone()));
-        let signatures = distinct(cells.iter().map(|line| line.case.signature.clone()));
+        let kems = cells.iter().map(|line| line.case.kem.clone()).unique().collect_vec();
+        let signatures = cells.iter().map(|line| line.case.signature.clone()).unique().collect_vec();
         let cell = |kem: &String, signature: &String| {
             let is_it =
                 |line: &&Line<'_>| line.case.kem == *kem && line.case.signature == *signature;
@@ -178,10 +179,7 @@ fn grids(lines: &[Line<'_>]) -> Vec<Table> {
             notes: beside.into_iter().chain(caveats(cells.iter().copied())).collect(),
         })
     };
-    distinct(pairs().map(|line| describe(&SETTINGS, line.case)))
-        .into_iter()
-        .filter_map(grid)
-        .collect()
+    pairs().map(|line| describe(&SETTINGS, line.case)).unique().filter_map(grid).collect()
 }
 
 fn legend(protocol: Protocol) -> Vec<String> {
@@ -208,9 +206,9 @@ fn lenders(lines: &[Line<'_>]) -> Vec<String> {
     let sentence = |stack: String| {
         let parts =
             paths.iter().filter(|(it, _)| *it == stack).flat_map(|(_, path)| path.split(", "));
-        format!("{stack} takes {}.", distinct(parts.map(String::from)).join(", "))
+        format!("{stack} takes {}.", parts.unique().join(", "))
     };
-    distinct(paths.iter().map(|(stack, _)| stack.clone())).into_iter().map(sentence).collect()
+    paths.iter().map(|(stack, _)| stack.clone()).unique().map(sentence).collect()
 }
 
 /// Each algorithm with a caveat, named, for tables that have no marks.
@@ -219,9 +217,5 @@ fn caveats<'a>(lines: impl Iterator<Item = &'a Line<'a>>) -> Vec<String> {
         let caveats = pqlab_model::catalogue::find(name).ok()?.caveats();
         (!caveats.is_empty()).then(|| format!("{name}: {}", caveats.join("; ")))
     };
-    distinct(lines.flat_map(|line| line.row.case.algorithms()).filter_map(note))
-}
-
-fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
-    itertools::Itertools::unique(texts).collect()
+    lines.flat_map(|line| line.row.case.algorithms()).filter_map(note).unique().collect()
 }

@@ -239,10 +239,7 @@ pub(super) fn caveats(line: &Line<'_>) -> Vec<String> {
 }
 
 fn message_lengths(lines: &[Line<'_>]) -> Vec<u64> {
-    let mut lengths: Vec<u64> = lines.iter().filter_map(|line| line.case.message_bytes).collect();
-    lengths.sort_unstable();
-    lengths.dedup();
-    lengths
+    lines.iter().filter_map(|line| line.case.message_bytes).sorted().dedup().collect()
 }
 
 fn sizes(details: &PrimitiveDetails) -> Option<String> {
