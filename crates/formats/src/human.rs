@@ -66,7 +66,11 @@ pub fn change(ratio: f64) -> String {
 
 /// A mean of whole numbers, which is most often whole itself.
 pub fn mean_count(mean: f64) -> String {
-    if mean.fract() == 0.0 && (0.0..100.0).contains(&mean) { grouped(mean as u64) } else { significant(mean) }
+    if mean.fract() == 0.0 && (0.0..100.0).contains(&mean) {
+        grouped(mean as u64)
+    } else {
+        significant(mean)
+    }
 }
 
 pub fn factor(ratio: f64) -> String {

@@ -101,6 +101,8 @@ fn file(stem: &str, format: Format, sheet: &Sheet) -> Option<(String, Vec<u8>)> 
         ..sheet.clone()
     });
     let mut bytes = Vec::new();
-    format.write(pages.as_ref().unwrap_or(sheet), &mut bytes).expect("writing to memory cannot fail");
+    format
+        .write(pages.as_ref().unwrap_or(sheet), &mut bytes)
+        .expect("writing to memory cannot fail");
     Some((name, bytes))
 }

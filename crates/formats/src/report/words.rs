@@ -39,7 +39,10 @@ pub fn work(work: Work) -> String {
     });
     let message =
         work.message_bytes.map(|bytes| format!("{}-byte messages", human::grouped(bytes)));
-    [keys, message, Some(human::counted(work.threads as usize, "thread"))].into_iter().flatten().join(", ")
+    [keys, message, Some(human::counted(work.threads as usize, "thread"))]
+        .into_iter()
+        .flatten()
+        .join(", ")
 }
 
 /// All that defines a handshake but its two algorithms.

@@ -139,7 +139,9 @@ pub fn left_out(comparison: &Comparison) -> Vec<String> {
 }
 
 fn gate(comparison: &Comparison) -> Vec<String> {
-    let Some(limit) = comparison.rules.fail_slower.map(human::exact_percent) else { return Vec::new() };
+    let Some(limit) = comparison.rules.fail_slower.map(human::exact_percent) else {
+        return Vec::new();
+    };
     let failed = comparison.with_gate(Gate::Failed).count();
     let judged = failed + comparison.with_gate(Gate::Passed).count();
     let mut lines = vec![match failed {

@@ -38,9 +38,15 @@ pub(super) fn tables(lines: &[Line<'_>]) -> [Table; 2] {
     };
     [("mean", MEAN), ("median", MEDIAN)].map(|(name, figure)| {
         let value = |line: &Line<'_>, back| figure(step(line, back)?, source.is_some());
-        let count = |heading, back| Column::figure(heading, move |line: &Line<'_>| value(line, back).map(human::significant));
+        let count = |heading, back| {
+            Column::figure(heading, move |line: &Line<'_>| {
+                value(line, back).map(human::significant)
+            })
+        };
         let change = |heading, from, to| {
-            Column::figure(heading, move |line: &Line<'_>| Some(human::change(value(line, to)? / value(line, from)?)))
+            Column::figure(heading, move |line: &Line<'_>| {
+                Some(human::change(value(line, to)? / value(line, from)?))
+            })
         };
         let columns = vec![
             count("stock", 2),
@@ -50,6 +56,7 @@ pub(super) fn tables(lines: &[Line<'_>]) -> [Table; 2] {
             change("rounds", 1, 0),
             change("both", 2, 0),
         ];
-        primitives::table(variants.clone(), columns, caveats, vec![LEGEND.into()]).titled(format!("The gain of TurboSHAKE, in {name} {unit}"))
+        primitives::table(variants.clone(), columns, caveats, vec![LEGEND.into()])
+            .titled(format!("The gain of TurboSHAKE, in {name} {unit}"))
     })
 }

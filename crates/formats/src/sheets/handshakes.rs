@@ -4,8 +4,7 @@ use itertools::Itertools;
 use pqlab_analysis::rows::{Details, HandshakeDetails, MessageBytes, Row};
 use pqlab_model::case::{Case, Status};
 use pqlab_model::handshake::{
-    CLASSICAL_KEM, CLASSICAL_SIGNATURE, HandshakeCase, Protocol, Stack,
-    Transport,
+    CLASSICAL_KEM, CLASSICAL_SIGNATURE, HandshakeCase, Protocol, Stack, Transport,
 };
 
 use super::footnotes::Footnotes;
@@ -149,7 +148,8 @@ fn grids(lines: &[Line<'_>]) -> Vec<Table> {
         let cells: Vec<&Line<'_>> =
             pairs().filter(|line| describe(&SETTINGS, line.case) == setting).collect();
         let kems = cells.iter().map(|line| line.case.kem.clone()).unique().collect_vec();
-        let signatures = cells.iter().map(|line| line.case.signature.clone()).unique().collect_vec();
+        let signatures =
+            cells.iter().map(|line| line.case.signature.clone()).unique().collect_vec();
         let cell = |kem: &String, signature: &String| {
             let is_it =
                 |line: &&Line<'_>| line.case.kem == *kem && line.case.signature == *signature;
@@ -200,8 +200,7 @@ fn legend(protocol: Protocol) -> Vec<String> {
 /// Whose code rustls runs.
 fn lenders(lines: &[Line<'_>]) -> Vec<String> {
     let by_rustls = lines.iter().filter(|line| line.case.stack == Stack::Rustls);
-    let lenders =
-        |line: &Line<'_>| line.row.code_path.clone().map(|path| (stack(line.case), path));
+    let lenders = |line: &Line<'_>| line.row.code_path.clone().map(|path| (stack(line.case), path));
     let paths: Vec<(String, String)> = by_rustls.filter_map(lenders).collect();
     let sentence = |stack: String| {
         let parts =

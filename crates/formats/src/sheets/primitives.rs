@@ -20,7 +20,8 @@ pub(super) struct Line<'a> {
     marks: Option<String>,
 }
 
-pub(crate) const TSC_LEGEND: &str = "tsc: time-stamp ticks at a fixed rate, as this machine grants no cycle counter.";
+pub(crate) const TSC_LEGEND: &str =
+    "tsc: time-stamp ticks at a fixed rate, as this machine grants no cycle counter.";
 
 type Columns<'a> = Vec<Column<'a, Line<'a>>>;
 

@@ -86,7 +86,9 @@ fn listing(items: &[Primitive<'_>]) -> Listing {
         ("secret key", "secret_key_bytes", |it| it.sizes().secret_key_bytes),
         ("ciphertext", "ciphertext_bytes", |it| it.sizes().ciphertext_bytes),
         ("signature", "signature_bytes", |it| it.sizes().signature_bytes),
-        ("key's packets", "computed_public_key_packets", |it| datagrams(it.sizes().public_key_bytes)),
+        ("key's packets", "computed_public_key_packets", |it| {
+            datagrams(it.sizes().public_key_bytes)
+        }),
         ("output's packets", "computed_output_packets", |it| datagrams(it.sizes().output_bytes())),
     ];
     let columns =

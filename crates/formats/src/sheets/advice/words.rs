@@ -180,7 +180,9 @@ fn dearer(setup: &Setup, choice: &Setup) -> String {
     let trips = setup.crossing.round_trips.zip(choice.crossing.round_trips);
     let more_cpu_ns = setup.cpu_ns().zip(choice.cpu_ns()).map(|(own, chosen)| own - chosen);
     let causes = [
-        trips.filter(|(own, chosen)| own > chosen).map(|(own, chosen)| human::counted((own - chosen) as usize, "more round trip")),
+        trips
+            .filter(|(own, chosen)| own > chosen)
+            .map(|(own, chosen)| human::counted((own - chosen) as usize, "more round trip")),
         (more_bytes > 0).then_some(bytes),
         more_cpu_ns.filter(|&ns| ns > 0.0).map(|ns| format!("{} more computing", human::time(ns))),
     ];
