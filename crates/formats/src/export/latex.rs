@@ -2,16 +2,17 @@
 
 use std::io::{self, Write};
 
-use super::escaped;
+use super::{Exporter, escaped};
 use crate::{Align, Sheet, Table};
 
-/// A column with longer text than this is set as paragraphs.
-const LONGEST_UNWRAPPED: usize = 60;
 /// Beyond ASCII, what pdfLaTeX sets in its default fonts.
 const ACCENTED: &str = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ\
     ĆćČčĎďĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž–—‘’“”";
 
-pub(super) fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
+pub(super) const EXPORTER: Exporter =
+    Exporter { write, has_notes: true, extension: Some("tex"), rows_on_a_page: Some(40) };
+
+fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
     for table in sheet.tables.iter().filter(|table| !table.rows.is_empty()) {
         paragraphs(table.title.as_slice(), "\\bfseries", out)?;
         if table.title.is_some() {
@@ -29,10 +30,9 @@ pub(super) fn write(sheet: &Sheet, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn alignment(table: &Table, column: usize) -> &'static str {
-    let is_long = |row: &Vec<String>| row[column].chars().count() > LONGEST_UNWRAPPED;
     match table.headings[column].1 {
         Align::Right => "r",
-        Align::Left if table.rows.iter().any(is_long) => "p{0.35\\linewidth}",
+        Align::Left if table.has_prose(column) => "p{0.35\\linewidth}",
         Align::Left => "l",
     }
 }
@@ -66,7 +66,8 @@ fn text(plain: &str) -> String {
             _ => if_the_font_has(c),
         })
     });
-    escaped.replace("--", "-{}-")
+    // Hyphens in a row would become a dash. One pass parts only every other pair.
+    escaped.replace("--", "-{}-").replace("--", "-{}-")
 }
 
 /// The character, or else its code. pdfLaTeX would stop at it, and the Unicode engines would drop it.
@@ -74,4 +75,14 @@ fn if_the_font_has(c: char) -> String {
     let code = format!("{:04X}", u32::from(c));
     let or_code = format!("\\else[U+{code}]\\fi");
     format!("{{\\ifdefined\\Umathchar\\iffontchar\\font\"{code} {c}{or_code}{or_code}}}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hyphens_never_join_into_a_dash() {
+        assert_eq!(["a-b", "--time", "a---b"].map(text), ["a-b", "-{}-time", "a-{}-{}-b"]);
+    }
 }

@@ -11,7 +11,7 @@ use pqlab_model::algorithm::{AlgorithmType, Standing};
 use pqlab_model::case::{Case, KeyForm};
 
 use crate::human;
-use crate::sheets::handshakes::{SETTINGS, Setting, describe};
+use crate::sheets::handshake_settings::{SETTINGS, Setting, describe, stack};
 
 pub fn machine(machine: &Machine) -> String {
     bracketed(&machine.name, machine.is_imported().then_some("imported"))
@@ -39,7 +39,10 @@ pub fn work(work: Work) -> String {
     });
     let message =
         work.message_bytes.map(|bytes| format!("{}-byte messages", human::grouped(bytes)));
-    [keys, message, Some(count(work.threads as usize, "thread"))].into_iter().flatten().join(", ")
+    [keys, message, Some(human::counted(work.threads as usize, "thread"))]
+        .into_iter()
+        .flatten()
+        .join(", ")
 }
 
 /// All that defines a handshake but its two algorithms.
@@ -116,10 +119,7 @@ pub fn subject(entry: &Entry) -> String {
 pub fn competitor(entry: &Entry) -> String {
     match &entry.row.case {
         Case::Primitive(case) => case.implementation.clone(),
-        Case::Handshake(case) => {
-            let stack = SETTINGS.iter().find(|(heading, _)| *heading == "stack");
-            stack.map(|(_, of)| of(case)).unwrap_or_default()
-        }
+        Case::Handshake(case) => stack(case),
     }
 }
 
@@ -141,7 +141,7 @@ pub fn with_noise<'a>(conditions: String, entries: impl IntoIterator<Item = &'a 
     let timed = entries.into_iter().filter(|entry| entry.mean_ns().is_some()).collect_vec();
     match timed.iter().filter(|entry| entry.is_rough()).count() {
         0 => conditions,
-        noisy => format!("{conditions} · {noisy} of {} noisy", count(timed.len(), "time")),
+        noisy => format!("{conditions} · {noisy} of {} noisy", human::counted(timed.len(), "time")),
     }
 }
 
@@ -167,16 +167,6 @@ pub fn ratio(ratio: &Ratio) -> Option<String> {
     Some(bracketed(human::factor(ratio.ratio?), interval))
 }
 
-/// Two digits, for a ratio of times that were not interleaved.
-pub fn rough_factor(ratio: f64) -> String {
-    match ratio {
-        9.95.. => format!("{}×", human::grouped(ratio.round() as u64)),
-        0.995.. => format!("{ratio:.1}×"),
-        0.0995.. => format!("{ratio:.2}×"),
-        _ => format!("1/{}", human::grouped(ratio.recip().round() as u64)),
-    }
-}
-
 pub fn bracketed(text: impl Display, asides: impl IntoIterator<Item = impl Display>) -> String {
     match asides.into_iter().join(", ") {
         asides if asides.is_empty() => text.to_string(),
@@ -190,8 +180,4 @@ pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
         [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
         one_or_none => one_or_none.concat(),
     }
-}
-
-pub fn count(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", human::grouped(count as u64), if count == 1 { "" } else { "s" })
 }

@@ -98,7 +98,7 @@ fn word(line: &Line<'_>, field: &str) -> Option<String> {
 pub fn summary(comparison: &Comparison) -> Vec<String> {
     let verdicts = [Verdict::Slower, Verdict::Faster, Verdict::Same, Verdict::Unclear].map(|it| {
         let count = comparison.compared().filter(|row| row.ratio.verdict == Some(it)).count();
-        format!("{count} {it}")
+        format!("{} {it}", human::grouped(count as u64))
     });
     let compared = count(comparison.compared().count());
     let mut lines = vec![format!("Compared {compared}: {}.", verdicts.join(", "))];
@@ -108,7 +108,7 @@ pub fn summary(comparison: &Comparison) -> Vec<String> {
                 .into(),
         );
     } else {
-        let drift = human::percent(comparison.rules.drift);
+        let drift = human::exact_percent(comparison.rules.drift);
         lines[0] += &format!(" Intervals allow for a drift of {drift} between runs.");
         if comparison.differences.is_empty() {
             lines.push("The two runs record the same setting.".into());
@@ -139,7 +139,9 @@ pub fn left_out(comparison: &Comparison) -> Vec<String> {
 }
 
 fn gate(comparison: &Comparison) -> Vec<String> {
-    let Some(limit) = comparison.rules.fail_slower.map(human::percent) else { return Vec::new() };
+    let Some(limit) = comparison.rules.fail_slower.map(human::exact_percent) else {
+        return Vec::new();
+    };
     let failed = comparison.with_gate(Gate::Failed).count();
     let judged = failed + comparison.with_gate(Gate::Passed).count();
     let mut lines = vec![match failed {
@@ -166,5 +168,5 @@ fn gate(comparison: &Comparison) -> Vec<String> {
 }
 
 fn count(cases: usize) -> String {
-    format!("{cases} case{}", if cases == 1 { "" } else { "s" })
+    human::counted(cases, "case")
 }

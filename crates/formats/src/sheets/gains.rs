@@ -8,6 +8,8 @@ use pqlab_model::protocol::CycleSource;
 use super::primitives::{self, Line, caveats};
 use crate::{Column, Table, human};
 
+pub(crate) const LEGEND: &str = "kernel: pqlab's Keccak against liboqs's, both at 24 rounds. rounds: 12 against 24, both on pqlab's.";
+
 /// One figure of a line, in cycles where there are any.
 type Figure = fn(&Line<'_>, bool) -> Option<f64>;
 
@@ -36,9 +38,15 @@ pub(super) fn tables(lines: &[Line<'_>]) -> [Table; 2] {
     };
     [("mean", MEAN), ("median", MEDIAN)].map(|(name, figure)| {
         let value = |line: &Line<'_>, back| figure(step(line, back)?, source.is_some());
-        let count = |heading, back| Column::figure(heading, move |line: &Line<'_>| value(line, back).map(human::significant));
+        let count = |heading, back| {
+            Column::figure(heading, move |line: &Line<'_>| {
+                value(line, back).map(human::significant)
+            })
+        };
         let change = |heading, from, to| {
-            Column::figure(heading, move |line: &Line<'_>| Some(human::change(value(line, to)? / value(line, from)?)))
+            Column::figure(heading, move |line: &Line<'_>| {
+                Some(human::change(value(line, to)? / value(line, from)?))
+            })
         };
         let columns = vec![
             count("stock", 2),
@@ -48,7 +56,7 @@ pub(super) fn tables(lines: &[Line<'_>]) -> [Table; 2] {
             change("rounds", 1, 0),
             change("both", 2, 0),
         ];
-        let legend = "kernel: pqlab's Keccak against liboqs's, both at 24 rounds. rounds: 12 against 24, both on pqlab's.";
-        primitives::table(variants.clone(), columns, caveats, vec![legend.into()]).titled(format!("The gain of TurboSHAKE, in {name} {unit}"))
+        primitives::table(variants.clone(), columns, caveats, vec![LEGEND.into()])
+            .titled(format!("The gain of TurboSHAKE, in {name} {unit}"))
     })
 }

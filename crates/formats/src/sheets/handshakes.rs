@@ -1,14 +1,14 @@
 //! The tables of a run's handshakes: a line for each, a grid for each matrix, and the bytes of each message.
 
+use itertools::Itertools;
 use pqlab_analysis::rows::{Details, HandshakeDetails, MessageBytes, Row};
 use pqlab_model::case::{Case, Status};
 use pqlab_model::handshake::{
-    CLASSICAL_KEM, CLASSICAL_SIGNATURE, DEFAULT_IMPLEMENTATION, HandshakeCase, Protocol, Stack,
-    Transport,
+    CLASSICAL_KEM, CLASSICAL_SIGNATURE, HandshakeCase, Protocol, Stack, Transport,
 };
-use pqlab_model::units;
 
 use super::footnotes::Footnotes;
+use super::handshake_settings::{SETTINGS, Setting, describe, stack};
 use super::{links, run};
 use crate::{Align, Column, Table, human};
 
@@ -18,27 +18,6 @@ pub(super) struct Line<'a> {
     pub(super) case: &'a HandshakeCase,
     pub(super) details: &'a HandshakeDetails,
     pub(super) marks: Option<String>,
-}
-
-/// What defines a handshake beside its two algorithms: a heading, and the case's value.
-pub(crate) type Setting = (&'static str, fn(&HandshakeCase) -> String);
-
-pub(crate) const SETTINGS: [Setting; 8] = [
-    ("stack", |case| match (case.stack, case.implementation.as_str()) {
-        (Stack::OpenSsl, _) | (_, DEFAULT_IMPLEMENTATION) => case.stack.to_string(),
-        (stack, implementation) => format!("{stack} on {implementation}"),
-    }),
-    ("mode", |case| of_tls(case, &case.mode)),
-    ("chain", |case| of_tls(case, &case.chain)),
-    ("compression", |case| if case.compress { "on" } else { "off" }.into()),
-    ("transport", |case| case.transport.to_string()),
-    ("link", |case| case.link.map_or("off".into(), |link| link.to_string())),
-    ("payload", |case| units::format_bytes(case.payload_bytes)),
-    ("threads", |case| case.threads.to_string()),
-];
-
-fn of_tls(case: &HandshakeCase, setting: &impl ToString) -> String {
-    if case.protocol == Protocol::Tls { setting.to_string() } else { "off".into() }
 }
 
 /// Each protocol has its own tables, and so have the cases on links.
@@ -168,8 +147,9 @@ fn grids(lines: &[Line<'_>]) -> Vec<Table> {
     let grid = |setting: String| {
         let cells: Vec<&Line<'_>> =
             pairs().filter(|line| describe(&SETTINGS, line.case) == setting).collect();
-        let kems = distinct(cells.iter().map(|line| line.case.kem.clone()));
-        let signatures = distinct(cells.iter().map(|line| line.case.signature.clone()));
+        let kems = cells.iter().map(|line| line.case.kem.clone()).unique().collect_vec();
+        let signatures =
+            cells.iter().map(|line| line.case.signature.clone()).unique().collect_vec();
         let cell = |kem: &String, signature: &String| {
             let is_it =
                 |line: &&Line<'_>| line.case.kem == *kem && line.case.signature == *signature;
@@ -199,17 +179,7 @@ fn grids(lines: &[Line<'_>]) -> Vec<Table> {
             notes: beside.into_iter().chain(caveats(cells.iter().copied())).collect(),
         })
     };
-    distinct(pairs().map(|line| describe(&SETTINGS, line.case)))
-        .into_iter()
-        .filter_map(grid)
-        .collect()
-}
-
-/// The settings in words, less those that say that nothing is added.
-pub(crate) fn describe(settings: &[Setting], case: &HandshakeCase) -> String {
-    let values = settings.iter().map(|(heading, of)| (heading, of(case)));
-    let telling = values.filter(|(_, value)| !["off", "0", "1"].contains(&value.as_str()));
-    telling.map(|(heading, value)| format!("{heading}: {value}")).collect::<Vec<_>>().join(", ")
+    pairs().map(|line| describe(&SETTINGS, line.case)).unique().filter_map(grid).collect()
 }
 
 fn legend(protocol: Protocol) -> Vec<String> {
@@ -230,15 +200,14 @@ fn legend(protocol: Protocol) -> Vec<String> {
 /// Whose code rustls runs.
 fn lenders(lines: &[Line<'_>]) -> Vec<String> {
     let by_rustls = lines.iter().filter(|line| line.case.stack == Stack::Rustls);
-    let lenders =
-        |line: &Line<'_>| line.row.code_path.clone().map(|path| (SETTINGS[0].1(line.case), path));
+    let lenders = |line: &Line<'_>| line.row.code_path.clone().map(|path| (stack(line.case), path));
     let paths: Vec<(String, String)> = by_rustls.filter_map(lenders).collect();
     let sentence = |stack: String| {
         let parts =
             paths.iter().filter(|(it, _)| *it == stack).flat_map(|(_, path)| path.split(", "));
-        format!("{stack} takes {}.", distinct(parts.map(String::from)).join(", "))
+        format!("{stack} takes {}.", parts.unique().join(", "))
     };
-    distinct(paths.iter().map(|(stack, _)| stack.clone())).into_iter().map(sentence).collect()
+    paths.iter().map(|(stack, _)| stack.clone()).unique().map(sentence).collect()
 }
 
 /// Each algorithm with a caveat, named, for tables that have no marks.
@@ -247,9 +216,5 @@ fn caveats<'a>(lines: impl Iterator<Item = &'a Line<'a>>) -> Vec<String> {
         let caveats = pqlab_model::catalogue::find(name).ok()?.caveats();
         (!caveats.is_empty()).then(|| format!("{name}: {}", caveats.join("; ")))
     };
-    distinct(lines.flat_map(|line| line.row.case.algorithms()).filter_map(note))
-}
-
-fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
-    itertools::Itertools::unique(texts).collect()
+    lines.flat_map(|line| line.row.case.algorithms()).filter_map(note).unique().collect()
 }

@@ -20,6 +20,9 @@ pub(super) struct Line<'a> {
     marks: Option<String>,
 }
 
+pub(crate) const TSC_LEGEND: &str =
+    "tsc: time-stamp ticks at a fixed rate, as this machine grants no cycle counter.";
+
 type Columns<'a> = Vec<Column<'a, Line<'a>>>;
 
 pub(super) fn tables(rows: &[Row]) -> Vec<Table> {
@@ -42,7 +45,7 @@ pub(super) fn tables(rows: &[Row]) -> Vec<Table> {
 }
 
 /// The columns that say which case a line is, less those on which all lines have the default.
-pub(super) fn identity<'a>(lines: &[Line<'_>]) -> Columns<'a> {
+fn identity<'a>(lines: &[Line<'_>]) -> Columns<'a> {
     let any_from_bytes = lines.iter().any(|line| line.case.keys == Some(KeyForm::Bytes));
     let any_threads = lines.iter().any(|line| line.case.threads > 1);
     let several_lengths = message_lengths(lines).len() > 1;
@@ -183,23 +186,19 @@ fn hashing(lines: &[Line<'_>]) -> Table {
 fn encoded(lines: &[Line<'_>]) -> Table {
     let probed = lines.iter().filter(|line| line.details.probed.spki_bytes.is_some());
     let lines: Vec<Line<'_>> = probed.unique_by(|line| &line.case.algorithm).cloned().collect();
-    let datagrams =
-        |bytes: Option<usize>| match Packets::new(bytes?, Mtu::ETHERNET).udp_ipv4_datagrams {
-            Count::Of(datagrams) => Some(datagrams.to_string()),
-            _ => None,
-        };
+    let datagrams = |bytes| datagrams(bytes).map(|count| count.to_string());
     let columns = vec![
         Column::text("algorithm", |line: &Line<'_>| Some(line.case.algorithm.clone())),
-        Column::figure("SPKI", |line: &Line<'_>| human::bytes(line.details.probed.spki_bytes)),
+        Column::figure("SPKI", |line: &Line<'_>| human::count(line.details.probed.spki_bytes)),
         Column::figure("datagrams", |line: &Line<'_>| datagrams(line.details.probed.spki_bytes)),
         Column::figure("PKCS#8 seed", |line: &Line<'_>| {
-            human::bytes(line.details.probed.pkcs8_seed_bytes)
+            human::count(line.details.probed.pkcs8_seed_bytes)
         }),
         Column::figure("PKCS#8 expanded", |line: &Line<'_>| {
-            human::bytes(line.details.probed.pkcs8_expanded_bytes)
+            human::count(line.details.probed.pkcs8_expanded_bytes)
         }),
         Column::figure("ciphertext or signature", |line: &Line<'_>| {
-            human::bytes(line.details.sizes.output_bytes())
+            human::count(line.details.sizes.output_bytes())
         }),
         Column::figure("datagrams", |line: &Line<'_>| datagrams(line.details.sizes.output_bytes())),
     ];
@@ -208,6 +207,14 @@ fn encoded(lines: &[Line<'_>]) -> Table {
             .to_owned();
     let notes = lines.iter().flat_map(caveats).unique().chain([legend]).collect();
     Table { notes, ..Table::new(&lines, columns).titled("Encoded sizes, in bytes") }
+}
+
+/// For UDP over IPv4 on Ethernet.
+pub(crate) fn datagrams(bytes: Option<usize>) -> Option<usize> {
+    match Packets::new(bytes?, Mtu::ETHERNET).udp_ipv4_datagrams {
+        Count::Of(datagrams) => Some(datagrams),
+        _ => None,
+    }
 }
 
 /// `columns` between the identity of each line and the marks for its notes.
@@ -233,10 +240,7 @@ pub(super) fn caveats(line: &Line<'_>) -> Vec<String> {
 }
 
 fn message_lengths(lines: &[Line<'_>]) -> Vec<u64> {
-    let mut lengths: Vec<u64> = lines.iter().filter_map(|line| line.case.message_bytes).collect();
-    lengths.sort_unstable();
-    lengths.dedup();
-    lengths
+    lines.iter().filter_map(|line| line.case.message_bytes).sorted().dedup().collect()
 }
 
 fn sizes(details: &PrimitiveDetails) -> Option<String> {
@@ -261,10 +265,7 @@ fn legend(lines: &[Line<'_>]) -> Vec<String> {
         legend.push(format!("Messages are {} bytes long.", human::grouped(length)));
     }
     if any(|details| details.cycle_source == Some(CycleSource::Tsc)) {
-        legend.push(
-            "tsc: time-stamp ticks at a fixed rate, as this machine grants no cycle counter."
-                .into(),
-        );
+        legend.push(TSC_LEGEND.into());
     }
     legend
 }

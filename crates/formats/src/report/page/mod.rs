@@ -7,14 +7,11 @@ use serde_json::{Value, json};
 
 use super::chart::{NARROW, WIDE};
 use super::files::named_pieces;
-use super::{Figure, Listing, Part, Report, words};
-use crate::Align;
+use super::{Figure, Listing, Part, Report};
+use crate::{Align, human};
 
 /// Near the start of every report, which tells it from other files.
 pub const GENERATOR: &str = r#"<meta name="generator" content="pqlab report">"#;
-
-/// A table with longer text than this wraps its cells.
-const LONGEST_UNWRAPPED: usize = 60;
 
 impl Report {
     pub fn html(&self) -> String {
@@ -98,13 +95,13 @@ fn listing(listing: &Listing, stands_alone: bool) -> Value {
     let table = &listing.table;
     let classes = (0..table.headings.len()).map(|column| match table.headings[column].1 {
         Align::Right => "n",
-        _ if table.rows.iter().any(|row| row[column].len() > LONGEST_UNWRAPPED) => "prose",
+        _ if table.has_prose(column) => "prose",
         _ => "",
     });
     let classes = classes.collect_vec();
     json!({
         "title": table.title,
-        "size": words::count(table.rows.len(), "row"),
+        "size": human::counted(table.rows.len(), "row"),
         "unfolded": listing.unfolded || stands_alone,
         "headings": table.headings.iter().map(|(heading, _)| heading).zip(&classes).collect_vec(),
         "rows": table.rows.iter().map(|row| row.iter().zip(&classes).collect_vec()).collect_vec(),
