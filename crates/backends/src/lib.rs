@@ -10,6 +10,7 @@ mod kem;
 mod liboqs;
 mod openssl;
 mod own_slh_dsa;
+pub mod pre_hash;
 mod registry;
 pub mod shared_liboqs;
 mod signer;

@@ -1,6 +1,6 @@
 //! Figures as people read them.
 
-use itertools::Itertools;
+pub use pqlab_model::units::grouped;
 
 /// Three significant digits, in the unit that suits: `13.1 µs`.
 pub fn time(ns: f64) -> String {
@@ -17,7 +17,7 @@ pub fn significant(value: f64) -> String {
         size if !size.is_finite() => value.to_string(),
         size @ 99.95.. => {
             let sign = if value < 0.0 { "-" } else { "" };
-            format!("{sign}{}", in_thousands(&size.round().to_string()))
+            format!("{sign}{}", grouped(size.round()))
         }
         9.995.. => format!("{value:.1}"),
         0.9995.. => format!("{value:.2}"),
@@ -26,14 +26,6 @@ pub fn significant(value: f64) -> String {
         }
         _ => format!("{value:.3}"),
     }
-}
-
-pub fn grouped(count: u64) -> String {
-    in_thousands(&count.to_string())
-}
-
-fn in_thousands(digits: &str) -> String {
-    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
 /// Of bytes, calls or the like, where it is known.

@@ -3,6 +3,7 @@
 use pqlab_model::algorithm::Algorithm;
 use pqlab_model::case::Fault;
 use pqlab_model::handshake::Stack;
+use pqlab_model::units::grouped;
 
 use crate::credentials::Credentials;
 use crate::plan::Plan;
@@ -95,12 +96,4 @@ pub(crate) fn public_key_bytes(algorithm: &Algorithm) -> usize {
 
 pub(crate) fn signature_bytes(algorithm: &Algorithm) -> usize {
     algorithm.sizes.signature_bytes.unwrap_or(0)
-}
-
-/// `number` with commas between its thousands.
-fn grouped(number: usize) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
-    }
 }

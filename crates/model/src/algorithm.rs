@@ -31,6 +31,11 @@ pub struct Algorithm {
 }
 
 impl Algorithm {
+    /// Itself, and then its halves if it is a hybrid.
+    pub fn with_parts(&self) -> impl Iterator<Item = &Self> + Clone {
+        std::iter::once(self).chain(&self.parts)
+    }
+
     pub fn operations(&self) -> [Operation; 3] {
         match self.kind {
             AlgorithmType::Kem => [Operation::Keygen, Operation::Encaps, Operation::Decaps],

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
+use itertools::Itertools;
 use serde::Deserialize;
 
 use crate::algorithm::{Algorithm, AlgorithmType, Field, Sizes, Standing};
@@ -73,32 +74,33 @@ pub fn find_with(name: &str, stored: &[Unlisted]) -> Result<Algorithm, NameError
 
 /// The algorithms that a name or a glob selects. Either half of `A/B` may be a glob.
 pub fn select(pattern: &str) -> Result<Vec<Algorithm>, NameError> {
-    if !names::is_glob(pattern) {
-        return find(pattern).map(|algorithm| vec![algorithm]);
-    }
-    let selected: Vec<Algorithm> = match pattern.split_once('/') {
-        Some((first, second)) => matching(first)
-            .flat_map(|a| matching(second).filter_map(move |b| hybrid(a, b).ok()))
-            .collect(),
-        None => matching(pattern).cloned().collect(),
+    selection(pattern).map(Iterator::collect)
+}
+
+/// Fails as [`select`] does, without making what may be tens of thousands of hybrids.
+pub fn confirm_selects(pattern: &str) -> Result<(), NameError> {
+    selection(pattern).map(drop)
+}
+
+fn selection(pattern: &str) -> Result<impl Iterator<Item = Algorithm>, NameError> {
+    let selected: Box<dyn Iterator<Item = Algorithm>> = match pattern.split_once('/') {
+        _ if !names::is_glob(pattern) => Box::new(std::iter::once(find(pattern)?)),
+        Some((first, second)) => {
+            let seconds: Vec<_> = matching(second).collect();
+            let pairs = matching(first).cartesian_product(seconds);
+            Box::new(pairs.filter(|(a, b)| a.kind == b.kind).filter_map(|(a, b)| hybrid(a, b).ok()))
+        }
+        None => Box::new(matching(pattern).cloned()),
     };
-    match selected.is_empty() {
-        true => Err(unknown(pattern)),
-        false => Ok(selected),
-    }
+    let mut selected = selected.peekable();
+    selected.peek().ok_or_else(|| unknown(pattern))?;
+    Ok(selected)
 }
 
 /// What several patterns select, each algorithm once.
 pub fn select_all(patterns: &[String]) -> Result<Vec<Algorithm>, NameError> {
-    let mut selected: Vec<Algorithm> = Vec::new();
-    for pattern in patterns {
-        for algorithm in select(pattern)? {
-            if !selected.iter().any(|known| known.name == algorithm.name) {
-                selected.push(algorithm);
-            }
-        }
-    }
-    Ok(selected)
+    let selected = patterns.iter().unique().map(|pattern| selection(pattern));
+    selected.process_results(|each| each.flatten().unique_by(|it| it.name.clone()).collect())
 }
 
 /// The entry with this name or alias.

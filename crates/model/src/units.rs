@@ -1,5 +1,6 @@
 //! Durations, byte counts and plain counts, as flags and suites spell them.
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use crate::case::MAX_MESSAGE_BYTES;
@@ -84,6 +85,13 @@ pub fn parse_count(text: &str, least: u64, most: u64) -> Result<u64, UnitError> 
         Ok(count) if (least..=most).contains(&count) => Ok(count),
         _ => refuse(text, format!("is not a whole number from {least} to {most}")),
     }
+}
+
+/// A whole number with commas between its thousands.
+pub fn grouped(number: impl Display) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
 }
 
 /// The shortest exact spelling that `parse_bytes` reads back.

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use openssl::pkey::PKey;
 use openssl::x509::X509;
-use pqlab_backends::acvp::pre_hash;
+use pqlab_backends::pre_hash;
 use pqlab_backends::{Registry, SignedInput};
 use pqlab_model::algorithm::{Algorithm, AlgorithmType};
 use pqlab_model::catalogue;

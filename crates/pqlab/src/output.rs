@@ -10,8 +10,7 @@ use pqlab_model::catalogue;
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct FormatArg {
-    /// table, json, csv, markdown or latex
-    #[arg(long, default_value = "table")]
+    #[arg(long, default_value = "table", help = Format::choices())]
     pub format: Format,
 }
 

@@ -101,7 +101,7 @@ pub fn print(run: &Run, path: &Path, baseline: Option<&str>, format: FormatArg) 
     }
     format.print(&sheet)?;
     tell_warnings(&rows, format);
-    if study.is_some() && matches!(format.format, Format::Json | Format::Csv) {
+    if study.is_some() && !format.format.has_notes() {
         tell(
             "The study's figures and findings are rows of `pqlab show` with --published and --findings.",
         );

@@ -103,7 +103,7 @@ impl Policy {
     pub(super) fn ruling(&self, algorithm: &Algorithm, usage: Use) -> Option<&Rule> {
         let decides =
             |rule: &&Rule, it: &Algorithm| rule.verdict != Verdict::Note && rule.covers(it, usage);
-        let mut whole_and_halves = [algorithm].into_iter().chain(&algorithm.parts);
+        let mut whole_and_halves = algorithm.with_parts();
         whole_and_halves
             .find_map(|it| ALWAYS.rules.iter().find(|rule| decides(rule, it)))
             .or_else(|| self.rules.iter().find(|rule| decides(rule, algorithm)))
@@ -111,7 +111,7 @@ impl Policy {
 
     pub(super) fn notes(&self, algorithm: &Algorithm, usage: Use) -> Vec<Rule> {
         let applies = |rule: &&Rule| {
-            let mut whole_and_halves = [algorithm].into_iter().chain(&algorithm.parts);
+            let mut whole_and_halves = algorithm.with_parts();
             rule.verdict == Verdict::Note && whole_and_halves.any(|it| rule.covers(it, usage))
         };
         ALWAYS.rules.iter().chain(&self.rules).filter(applies).cloned().collect()

@@ -2,6 +2,7 @@
 
 use pqlab_model::handshake::Protocol;
 use pqlab_model::link::{Link, format_rate};
+use pqlab_model::units::grouped;
 
 use super::{Flight, Flights, Limit};
 
@@ -101,12 +102,5 @@ pub(crate) fn milliseconds(ns: f64) -> String {
     match ns / 1e6 {
         ms if ms < 9.95 => format!("{ms:.1} ms"),
         ms => format!("{} ms", grouped(ms.round() as u64)),
-    }
-}
-
-fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
     }
 }

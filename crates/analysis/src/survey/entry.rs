@@ -100,7 +100,7 @@ impl Entry {
 }
 
 fn cautions(algorithm: &Algorithm) -> Vec<Standing> {
-    let standings = std::iter::once(algorithm).chain(&algorithm.parts).map(|it| it.standing);
+    let standings = algorithm.with_parts().map(|it| it.standing);
     standings.filter(|standing| standing.caveat().is_some()).unique().collect()
 }
 

@@ -6,8 +6,9 @@ use itertools::Itertools;
 use pqlab_model::algorithm::{Algorithm, Standing};
 use pqlab_model::case::Operation;
 
+use super::contests::Placing;
 use super::gains::Gain;
-use super::workload::{Cost, Placing, Work, Workload};
+use super::workload::{Cost, Work, Workload};
 use super::{Entry, Handshake, Machine, Primitive};
 use crate::ratio::Verdict;
 

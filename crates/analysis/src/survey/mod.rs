@@ -1,5 +1,6 @@
 //! Several runs seen together, as a report shows them: by machine, and with only like work side by side.
 
+pub mod contests;
 mod entry;
 pub mod findings;
 pub mod gains;

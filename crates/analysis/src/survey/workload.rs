@@ -8,8 +8,7 @@ use pqlab_model::algorithm::{AlgorithmType, Standing};
 use pqlab_model::case::{KeyForm, Operation};
 use pqlab_model::handshake::{CLASSICAL_KEM, CLASSICAL_SIGNATURE};
 
-use super::{Entry, Machine, Primitive, grouped};
-use crate::ratio::Ratio;
+use super::{Entry, Machine, Primitive};
 
 /// What defines an operation's work, beside the algorithm.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,13 +33,6 @@ pub struct Cost<'a> {
     /// One for each of [`Workload::costed_operations`].
     pub parts: Vec<Primitive<'a>>,
     pub ns: f64,
-}
-
-/// An implementation beside the fastest one of the same algorithm and operation.
-pub struct Placing<'a> {
-    pub entry: &'a Entry,
-    pub fastest: &'a Entry,
-    pub ratio: Ratio,
 }
 
 impl Machine {
@@ -170,22 +162,5 @@ impl<'a> Cost<'a> {
             other.ns < self.ns && figures(other).is_some_and(|it| it.0 >= level && it.1 < bytes)
         };
         Some(!all.iter().any(beats))
-    }
-}
-
-impl Machine {
-    /// For each piece of work that several implementations did: all of them, the fastest first.
-    pub fn contests<'a>(&'a self) -> Vec<Vec<Placing<'a>>> {
-        let timed = self.charted().filter_map(|entry| Some((entry.mean_ns()?, entry)));
-        let works = grouped(timed, |(_, entry)| entry.row.case.work()).into_iter();
-        let contest = |mut entries: Vec<(f64, &'a Entry)>| {
-            entries.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let placing = |&(_, entry): &(f64, &'a Entry)| {
-                let fastest = self.beside(entry, &entries[0].1.row.case)?;
-                Some(Placing { entry, fastest, ratio: entry.against(fastest) })
-            };
-            entries.iter().map(placing).collect()
-        };
-        works.filter(|entries| entries.len() > 1).filter_map(contest).collect()
     }
 }

@@ -1,7 +1,6 @@
 //! NIST's ACVP known-answer files for FIPS 203, 204 and 205, run against an implementation.
 
 mod file;
-pub mod pre_hash;
 mod verdict;
 
 use pqlab_model::check::Tally;

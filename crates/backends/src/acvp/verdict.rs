@@ -3,7 +3,7 @@
 use pqlab_model::catalogue;
 
 use super::file::{Hex, Test, TestGroup};
-use super::pre_hash;
+use crate::pre_hash;
 use crate::{EncodedKeys, Error, Kem, Result, Scheme, SignedInput, Signer};
 
 pub(super) fn passes(group: &TestGroup, test: &Test, scheme: &Scheme) -> Result<bool> {

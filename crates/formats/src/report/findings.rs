@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 use pqlab_analysis::studies::{Outcome, Repetition};
+use pqlab_analysis::survey::contests::Placing;
 use pqlab_analysis::survey::findings::{Finding as Found, Leader};
 use pqlab_analysis::survey::gains::Gain;
 use pqlab_analysis::survey::machines::{Pace, Reversal};
-use pqlab_analysis::survey::workload::{Cost, Placing, Work};
+use pqlab_analysis::survey::workload::{Cost, Work};
 use pqlab_analysis::survey::{Entry, Handshake, Primitive, Survey};
 use pqlab_model::handshake::Transport;
 use serde::Serialize;

@@ -19,7 +19,7 @@ pub fn sheet(rows: &[CheckRow]) -> Sheet {
     let algorithms = rows.iter().flat_map(|row| catalogue::find(&row.algorithm));
     let caveats = algorithms.flat_map(|it| it.caveats()).unique();
     let mut notes = caveats.map(|caveat| format!("Note: {caveat}.")).collect_vec();
-    let total = |count: fn(&CheckRow) -> u64| human::grouped(rows.iter().map(count).sum());
+    let total = |count: fn(&CheckRow) -> u64| human::grouped(rows.iter().map(count).sum::<u64>());
     let (passed, failed, skipped) =
         (total(|row| row.passed), total(|row| row.failed), total(|row| row.skipped));
     notes.push(format!("In all: {passed} passed, {failed} failed, {skipped} skipped."));

@@ -142,7 +142,7 @@ fn handshakes(table: &DeTable<'_>, _offset: usize) -> Result<Handshakes, Problem
 }
 
 fn algorithm_pattern(pattern: &str) -> Result<String, NameError> {
-    catalogue::select(pattern).map(|_| pattern.to_owned())
+    catalogue::confirm_selects(pattern).map(|()| pattern.to_owned())
 }
 
 struct Entry<'a> {

@@ -1,7 +1,7 @@
 //! Verdicts, names and projected sizes.
 
 use pqlab_backends::SignedInput;
-use pqlab_backends::acvp::pre_hash;
+use pqlab_backends::pre_hash;
 use pqlab_pki::{Certificate, Verdict, read_certificates};
 
 use crate::support::{REGISTRY, algorithm, issue, outside, spec, verdicts, verified, with_root};

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use pqlab_analysis::compare::{Comparison, DEFAULT_DRIFT, Difference, Gate, Rules};
-use pqlab_formats::Format;
 use pqlab_formats::sheets::comparison;
 use pqlab_model::text::excerpt;
 use pqlab_model::units::parse_percent;
@@ -47,7 +46,7 @@ pub fn execute(args: Args) -> Result<Exit> {
         );
     }
     args.format.print(&comparison::sheet(&compared))?;
-    if matches!(args.format.format, Format::Json | Format::Csv) {
+    if !args.format.format.has_notes() {
         let sentence =
             |it: &Difference| format!("The {} was {} and is {}.", it.what, it.old, it.new);
         let lines = compared.differences.iter().map(sentence).chain(comparison::summary(&compared));

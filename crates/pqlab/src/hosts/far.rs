@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use super::link::{self, Order};
+use super::channel::{self, Order};
 use crate::commands::Exit;
 use crate::output::tell;
 
@@ -23,8 +23,8 @@ const TIME_TO_STOP: Duration = Duration::from_secs(5);
 
 pub fn serve() -> Result<Exit> {
     let signalled = super::flag_for(&[SIGHUP, SIGINT, SIGTERM])?;
-    writeln!(io::stdout(), "\n{}{}", link::GREETING, link::VERSION)?;
-    let Some(line) = link::whole_line(&mut io::stdin().lock())? else {
+    writeln!(io::stdout(), "\n{}{}", channel::GREETING, channel::VERSION)?;
+    let Some(line) = channel::whole_line(&mut io::stdin().lock())? else {
         return Ok(Exit::Refused);
     };
     let order: Order = serde_json::from_slice(&line).context("the order is unreadable")?;
@@ -48,7 +48,7 @@ pub fn serve() -> Result<Exit> {
         thread::sleep(Duration::from_millis(10));
         match heard.try_recv() {
             Ok(()) => last_heard = Instant::now(),
-            Err(_) if last_heard.elapsed() > link::LONGEST_SILENCE => break,
+            Err(_) if last_heard.elapsed() > channel::LONGEST_SILENCE => break,
             Err(_) => {}
         }
     }
@@ -93,7 +93,7 @@ fn supervise(
     signalled: &AtomicBool,
 ) -> io::Result<ExitStatus> {
     let mut last_heard = Instant::now();
-    while !signalled.load(Ordering::Relaxed) && last_heard.elapsed() < link::LONGEST_SILENCE {
+    while !signalled.load(Ordering::Relaxed) && last_heard.elapsed() < channel::LONGEST_SILENCE {
         if let Some(status) = child.try_wait()? {
             return Ok(status);
         }

@@ -1,8 +1,8 @@
 //! `--host`: a measuring command, run on other machines at once through the system's `ssh`.
 
+mod channel;
 mod far;
 mod files;
-mod link;
 mod near;
 mod order;
 

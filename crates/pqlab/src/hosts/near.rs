@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use pqlab_model::run::{Header, Run, RunFile};
 use pqlab_model::text;
 
-use super::link::{self, Order};
+use super::channel::{self, Order};
 use crate::commands::Exit;
 use crate::output::{quoted, tell};
 
@@ -68,7 +68,7 @@ impl Visit<'_> {
             scope.spawn(move || self.keep_alive(input, &signals));
             let greeted = greeting(&mut output);
             let received = match &greeted {
-                Some(version) if version != link::VERSION => Ok(()),
+                Some(version) if version != channel::VERSION => Ok(()),
                 Some(_) => go.send(()).map_or(Ok(()), |()| self.receive(&mut output, saved)),
                 None => Ok(()),
             };
@@ -98,7 +98,9 @@ impl Visit<'_> {
             let mut line = match signals.recv_timeout(Duration::from_millis(200)) {
                 Ok(()) => serde_json::to_vec(self.order)?,
                 Err(RecvTimeoutError::Disconnected) => break,
-                Err(_) if last_sent.is_some_and(|at: Instant| at.elapsed() >= link::HEARTBEAT) => {
+                Err(_)
+                    if last_sent.is_some_and(|at: Instant| at.elapsed() >= channel::HEARTBEAT) =>
+                {
                     Vec::new()
                 }
                 Err(_) => continue,
@@ -113,7 +115,7 @@ impl Visit<'_> {
     /// Each line is checked as a reader would check it, so the file always opens.
     fn receive(&self, output: &mut impl BufRead, saved: &mut Option<Saved>) -> Result<()> {
         let unreadable = "it sent a line that does not belong in its run file";
-        while let Some(line) = link::whole_line(output)? {
+        while let Some(line) = channel::whole_line(output)? {
             let Some(Saved { path, file, run }) = saved else {
                 let run = Run::from_reader(&line[..]).context(unreadable)?;
                 let (path, file) = (self.create)(&run.header)?;
@@ -133,7 +135,7 @@ impl Visit<'_> {
         status: ExitStatus,
         saved: Option<&Saved>,
     ) -> Result<Exit> {
-        let (ours, code) = (link::VERSION, status.code().unwrap_or(SSH_FAILED));
+        let (ours, code) = (channel::VERSION, status.code().unwrap_or(SSH_FAILED));
         let install = format!("install pqlab {ours} there, or give its path with --remote-pqlab");
         let run = saved.map(|saved| &saved.run);
         match greeted {
@@ -198,14 +200,14 @@ fn far_command(program: Option<&str>) -> String {
     // It starts in the home folder, and a quoted `~` would not expand.
     let program = program.unwrap_or("pqlab");
     let program = program.strip_prefix("~/").map_or(program.into(), |rest| format!("./{rest}"));
-    ["sh", "-c", SEARCH, "sh", &program, link::SUBCOMMAND].map(quoted).join(" ")
+    ["sh", "-c", SEARCH, "sh", &program, channel::SUBCOMMAND].map(quoted).join(" ")
 }
 
 /// The far pqlab's version.
 fn greeting(output: &mut impl BufRead) -> Option<String> {
-    let lines = std::iter::from_fn(|| link::whole_line(output).ok()?);
+    let lines = std::iter::from_fn(|| channel::whole_line(output).ok()?);
     lines.take(MOST_LINES_BEFORE_GREETING).find_map(|line| {
-        let version = line.strip_prefix(link::GREETING.as_bytes())?;
+        let version = line.strip_prefix(channel::GREETING.as_bytes())?;
         Some(text::excerpt(&String::from_utf8_lossy(version), 40))
     })
 }

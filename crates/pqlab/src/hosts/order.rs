@@ -9,7 +9,7 @@ use clap::{ArgMatches, Command};
 use pqlab_model::suite::MAX_SUITE_BYTES;
 use pqlab_model::text;
 
-use super::link::{Order, SuiteFile};
+use super::channel::{Order, SuiteFile};
 use crate::suites;
 
 /// The flags that are about this machine.

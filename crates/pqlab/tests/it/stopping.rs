@@ -68,6 +68,16 @@ fn ctrl_c() {
 }
 
 #[test]
+fn ctrl_c_while_a_runner_starts_does_not_blame_the_runner() {
+    let lab = Lab::new();
+    let mut command = lab.command("run --alg x25519 --runner 'sh -c \"touch started; sleep 60\"'");
+    let harness = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    eventually("the runner starts", || lab.path("started").exists());
+    kill_process(Pid::from_child(&harness), Signal::INT).unwrap();
+    assert_eq!(Outcome::from(harness.wait_with_output().unwrap()).expect(130).stderr, "");
+}
+
+#[test]
 fn kill_9_in_the_middle_of_a_line() {
     let lab = Lab::new();
     let (mut harness, pids) = hanging_run(&lab);

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use pqlab_analysis::survey::workload::{Placing, Workload};
+use pqlab_analysis::survey::contests::Placing;
+use pqlab_analysis::survey::workload::Workload;
 use pqlab_model::case::Case;
 use serde_json::json;
 

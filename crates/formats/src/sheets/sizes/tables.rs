@@ -2,6 +2,7 @@
 
 use pqlab_analysis::budgets::{self, Budgets, Count, IkeMessage, Mtu, Packets, Term};
 use pqlab_model::algorithm::Field;
+use pqlab_model::units::grouped;
 
 use super::{Baselines, Line, Ratios};
 use crate::{Column, Table, human};
@@ -261,8 +262,4 @@ fn count(count: Count) -> String {
         Count::TooLarge => TOO_LARGE.into(),
         Count::MtuTooSmall => MTU_TOO_SMALL.into(),
     }
-}
-
-fn grouped(number: usize) -> String {
-    human::grouped(number as u64)
 }

@@ -9,7 +9,6 @@ use anyhow::{Context, Result, bail};
 use pqlab_analysis::advice::{
     Advice, Fitness, Limit, MAX_POLICY_BYTES, Policy, Question, Use, reservation,
 };
-use pqlab_formats::Format;
 use pqlab_formats::sheets::advice;
 use pqlab_model::link::Link;
 use pqlab_model::names::{self, NameError};
@@ -129,7 +128,7 @@ pub fn execute(args: Args) -> Result<Exit> {
         });
     }
     args.format.print(&advice::sheet(&advice, notes.clone()))?;
-    if matches!(args.format.format, Format::Json | Format::Csv) {
+    if !args.format.format.has_notes() {
         let lines = advice::summary(&advice).into_iter().chain(notes);
         lines.for_each(|line| tell(text::excerpt(&line, 2_000)));
     }
