@@ -19,7 +19,7 @@ jobs:
         with:
           path: pqlab
       # The conformance files are other people's, and live in a repository of their own.
-      # docs/architecture.md gives their layout.
+      # CONTRIBUTING.md gives their layout.
       - uses: actions/checkout@v4
         with:
           repository: ${{ vars.TEST_DATA_REPOSITORY }}

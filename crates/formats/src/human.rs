@@ -117,7 +117,7 @@ mod tests {
     #[test]
     fn counts_are_grouped() {
         assert_eq!(
-            [0, 999, 1_000, 7_334_000_123].map(grouped),
+            [0, 999, 1_000, 7_334_000_123_u64].map(grouped),
             ["0", "999", "1,000", "7,334,000,123"]
         );
     }
