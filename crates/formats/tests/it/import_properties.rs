@@ -40,7 +40,7 @@ impl Style {
         let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
         let (mark, group) = if self.decimal == Decimal::Point { (".", ",") } else { (",", ".") };
         let whole =
-            grouped(whole.parse().unwrap()).replace(',', if self.grouped { group } else { "" });
+            grouped(whole.parse::<u64>().unwrap()).replace(',', if self.grouped { group } else { "" });
         if places == 0 { whole } else { format!("{whole}{mark}{fraction}") }
     }
 
