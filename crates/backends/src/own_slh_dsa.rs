@@ -132,7 +132,7 @@ mod tests {
 
     use super::*;
     use crate::Registry;
-    use crate::acvp::pre_hash;
+    use crate::pre_hash;
 
     /// The shared suite has each confirm the other's signatures in all twelve sets. This adds every
     /// kernel, contexts and pre-hashing.

@@ -39,8 +39,8 @@ impl Style {
         let text = format!("{value:.places$}");
         let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
         let (mark, group) = if self.decimal == Decimal::Point { (".", ",") } else { (",", ".") };
-        let whole =
-            grouped(whole.parse::<u64>().unwrap()).replace(',', if self.grouped { group } else { "" });
+        let whole = grouped(whole.parse::<u64>().unwrap())
+            .replace(',', if self.grouped { group } else { "" });
         if places == 0 { whole } else { format!("{whole}{mark}{fraction}") }
     }
 
