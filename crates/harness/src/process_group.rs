@@ -5,7 +5,7 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, setpgid, waitid};
 
 /// A process stops only once each of its threads has had the CPU. That is awaited in these steps.
 const STOPPING_STEP: Duration = Duration::from_micros(100);
@@ -81,5 +81,8 @@ impl Drop for Group {
 fn guard(target: i32) -> io::Result<Child> {
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", &format!("read -r _; kill -s KILL -- {target}")]).process_group(0);
-    shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+    let guard = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    // Under qemu, `spawn` may return before the child has made the group that a worker is to join.
+    _ = setpgid(Some(Pid::from_child(&guard)), None);
+    Ok(guard)
 }
