@@ -143,7 +143,7 @@ impl Scheduler<'_> {
         worker.prepare(&competitor.case, seed, competitor.plan.inputs)?;
         // A link's worker has warmed up off the link, to find its pace.
         if competitor.case.link().is_none() {
-            pilot::warm_up(&mut worker, competitor.plan.estimate_ns, member.offer.jit)?;
+            pilot::warm_up(&mut worker, &competitor.plan, member.offer.jit)?;
         }
         Ok(worker)
     }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use pqlab_model::case::Case;
 use pqlab_model::protocol::Prepared;
+use pqlab_model::run::CasePlan;
 
 use crate::jit;
 use crate::worker::{Stop, Worker};
@@ -14,6 +15,8 @@ const SELF_WARMING_NS: u64 = 200_000_000;
 const AGREEMENT: f64 = 0.03;
 const WINDOW: Duration = Duration::from_millis(1);
 const LONGEST_WARM_UP: Duration = Duration::from_millis(10);
+/// A millisecond of Picnic's key generation takes seconds to check.
+const MOST_DEARLY_CHECKED_CALLS: u64 = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Pilot {
@@ -64,13 +67,16 @@ pub(crate) fn run(
 }
 
 /// Runs windows of calls until two in a row agree, within a bound.
-pub(crate) fn warm_up(worker: &mut Worker, estimate_ns: u64, jit: bool) -> Result<(), Stop> {
+pub(crate) fn warm_up(worker: &mut Worker, plan: &CasePlan, jit: bool) -> Result<(), Stop> {
+    let estimate_ns = plan.estimate_ns;
     if jit {
         return jit::warm_up(worker, estimate_ns);
     } else if estimate_ns >= SELF_WARMING_NS {
         return Ok(());
     }
-    let calls = (WINDOW.as_nanos() as u64 / estimate_ns.max(1)).max(1);
+    // A plan has no lead-in where checked calls are dear.
+    let most_calls = if plan.lead_in == 0 { MOST_DEARLY_CHECKED_CALLS } else { u64::MAX };
+    let calls = (WINDOW.as_nanos() as u64 / estimate_ns.max(1)).clamp(1, most_calls);
     let (mut spent, mut previous) = (Duration::ZERO, None);
     while spent < LONGEST_WARM_UP {
         let mut times = worker.run(calls, estimate_ns)?.ns;

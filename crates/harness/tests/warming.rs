@@ -1,4 +1,4 @@
-//! The warm-up of compiled-as-it-runs code, against a runtime that follows a script and has no clock.
+//! The warm-up, mostly of compiled-as-it-runs code, against a runtime that follows a script and has no clock.
 
 use std::time::Duration;
 
@@ -19,6 +19,7 @@ struct Runtime {
     /// The time of call number n, and how much of that is the compiler's if the runtime tells.
     call: fn(u64) -> (u64, Option<u64>),
     check_ns: u64,
+    jit: bool,
     made: u64,
 }
 
@@ -44,7 +45,7 @@ impl Connection for Runtime {
         let reply = match *request {
             Request::Hello { protocol } => {
                 let (name, algorithms) = ("vm".into(), vec!["Ed25519".into()]);
-                let offer = Offer { name, algorithms, jit: true, ..Offer::default() };
+                let offer = Offer { name, algorithms, jit: self.jit, ..Offer::default() };
                 Reply::Hello(Hello { protocol, optimised: true, implementations: vec![offer] })
             }
             Request::Check { vector: Some(ref given), .. } => {
@@ -70,7 +71,10 @@ impl Connection for Runtime {
 
 /// The times that are kept, and the first call's.
 fn measure(check_ns: u64, call: fn(u64) -> (u64, Option<u64>)) -> (Vec<u64>, Option<u64>) {
-    let runtime = Runtime { call, check_ns, made: 0 };
+    measure_on(Runtime { call, check_ns, jit: true, made: 0 })
+}
+
+fn measure_on(runtime: Runtime) -> (Vec<u64>, Option<u64>) {
     let roster = Roster::call(Box::new(runtime), Duration::from_secs(1)).unwrap();
     let suite = "[[primitives]]\nalgorithms = 'ed25519'\noperations = 'sign'".parse().unwrap();
     let cases = select::cases(&suite, &roster).unwrap();
@@ -119,4 +123,12 @@ fn a_slice_in_which_the_compiler_ran_is_repeated() {
 #[test]
 fn a_compiler_that_never_rests_does_not_stall_the_run() {
     assert_eq!(measure(0, |_| (TOP_TIER_NS, Some(TOP_TIER_NS / 2))).0.len(), CALLS);
+}
+
+#[test]
+fn native_code_with_a_dear_check_warms_up_in_a_few_calls() {
+    let numbered = |n| (1_000 + n, None);
+    let (times, _) =
+        measure_on(Runtime { call: numbered, check_ns: 20_000_000, jit: false, made: 0 });
+    assert_eq!(times[0], 1_004);
 }
