@@ -62,16 +62,18 @@ fn two_runs_become_a_paper() {
 
 #[test]
 fn an_upgrade_fails_the_gate_if_it_is_slower_or_drops_an_algorithm() {
-    let gate = |old: &str, new: &str| {
+    let gate = |old: &str, new: &str, new_version: &str| {
         let lab = Lab::new();
         toy(&lab, "old.so", &format!("VERSION=0.15.0 {old}"));
         toy(&lab, "new.so", new);
         let libraries = [("OLD", "old.so"), ("NEW", "new.so"), ("ALGORITHMS", "Toy-1")];
-        let versions = [("OLD_VERSION", "0.15.0"), ("NEW_VERSION", "0.16.0")];
+        let versions = [("OLD_VERSION", "0.15.0"), ("NEW_VERSION", new_version)];
         outcome(shell(&lab, "ci-gate.md", &[]).envs(libraries).envs(versions))
     };
-    assert!(gate("SLOW", "").expect(0).stderr.contains("Gate passed: 0 of 3"));
-    assert!(gate("", "SLOW").expect(1).stderr.contains("Gate failed: 3 of 3"));
-    let redefined = gate("", "CIPHERTEXT=70").expect(1).stderr;
+    assert!(
+        gate("SLOW", "VERSION=0.15.0", "0.15.0#2").expect(0).stderr.contains("Gate passed: 0 of 3")
+    );
+    assert!(gate("", "SLOW", "0.16.0").expect(1).stderr.contains("Gate failed: 3 of 3"));
+    let redefined = gate("", "CIPHERTEXT=70", "0.16.0").expect(1).stderr;
     assert!(redefined.contains("is unsupported"), "{redefined}");
 }
