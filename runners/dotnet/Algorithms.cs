@@ -4,6 +4,12 @@ namespace Pqlab;
 
 internal static class Algorithms
 {
+    public static readonly MLKemAlgorithm[] MlKemSets =
+        [MLKemAlgorithm.MLKem512, MLKemAlgorithm.MLKem768, MLKemAlgorithm.MLKem1024];
+
+    public static readonly MLDsaAlgorithm[] MlDsaSets =
+        [MLDsaAlgorithm.MLDsa44, MLDsaAlgorithm.MLDsa65, MLDsaAlgorithm.MLDsa87];
+
     private const int TransportedSecretBytes = 32;
     private const DSASignatureFormat Der = DSASignatureFormat.Rfc3279DerSequence;
 
@@ -18,11 +24,11 @@ internal static class Algorithms
             ["ECDSA-P256"] = Ecdsa(ECCurve.NamedCurves.nistP256, HashAlgorithmName.SHA256),
             ["ECDSA-P384"] = Ecdsa(ECCurve.NamedCurves.nistP384, HashAlgorithmName.SHA384),
         };
-        foreach (var set in new[] { MLKemAlgorithm.MLKem512, MLKemAlgorithm.MLKem768, MLKemAlgorithm.MLKem1024 })
+        foreach (var set in MlKemSets)
         {
             all[set.Name] = MlKem(set);
         }
-        foreach (var set in new[] { MLDsaAlgorithm.MLDsa44, MLDsaAlgorithm.MLDsa65, MLDsaAlgorithm.MLDsa87 })
+        foreach (var set in MlDsaSets)
         {
             all[set.Name] = MlDsa(set);
         }

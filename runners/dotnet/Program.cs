@@ -108,7 +108,23 @@ internal static class Program
             FromBytes: Text(wanted, "keys") == "bytes",
             Message: new Message(length, request.GetProperty("seed").GetUInt64()),
             Inputs: Math.Max(1, request.GetProperty("inputs").GetInt32())));
-        return new() { ["type"] = "prepared", ["code_path"] = Library() };
+        return new() { ["type"] = "prepared", ["code_path"] = Library(), ["key_holds"] = KeyHolds(wanted) };
+    }
+
+    /// <summary>The keys are OpenSSL's. Of other systems' libraries nothing is known.</summary>
+    private static string? KeyHolds(JsonElement wanted)
+    {
+        var (algorithm, operation) = (Text(wanted, "algorithm"), Text(wanted, "operation"));
+        var isMlKem = Algorithms.MlKemSets.Any(set => set.Name == algorithm);
+        var isMlDsa = Algorithms.MlDsaSets.Any(set => set.Name == algorithm);
+        return Text(wanted, "keys") switch
+        {
+            _ when !OperatingSystem.IsLinux() => null,
+            "ready" => isMlKem ? "expanded-matrix" : "parsed-key",
+            "bytes" when (isMlKem || isMlDsa) && operation is "decaps" or "sign" => "validated-bytes",
+            "bytes" => "bytes",
+            _ => null,
+        };
     }
 
     private static IScheme Find(JsonElement named)

@@ -26,6 +26,30 @@ import (
 type algorithm struct {
 	scheme
 	codePath string
+	keys     keyContents
+}
+
+// keyContents says what a ready key holds, and what an encoded secret key does.
+type keyContents struct{ ready, secretBytes string }
+
+var (
+	parsed     = keyContents{"parsed-key", "bytes"}
+	validated  = keyContents{"parsed-key", "validated-bytes"}
+	withMatrix = keyContents{"expanded-matrix", "bytes"}
+	seeded     = keyContents{"expanded-matrix", "seed"}
+)
+
+// holds is nil for key generation, which takes no key.
+func (k keyContents) holds(form, operation string) any {
+	switch {
+	case form == "":
+		return nil
+	case form == "ready":
+		return k.ready
+	case operation == "decaps" || operation == "sign":
+		return k.secretBytes
+	}
+	return "bytes"
 }
 
 var algorithms = listAlgorithms()
@@ -33,29 +57,30 @@ var algorithms = listAlgorithms()
 func listAlgorithms() map[string]algorithm {
 	const fromSeed = "crypto/mlkem, whose encoded secret key is the seed"
 	all := map[string]algorithm{
-		"ML-KEM-768":  {mlKem(mlkem.GenerateKey768, mlkem.NewEncapsulationKey768, mlkem.NewDecapsulationKey768), fromSeed},
-		"ML-KEM-1024": {mlKem(mlkem.GenerateKey1024, mlkem.NewEncapsulationKey1024, mlkem.NewDecapsulationKey1024), fromSeed},
-		"X25519":      {diffieHellman(ecdh.X25519()), "crypto/ecdh"},
-		"ECDH-P256":   {diffieHellman(ecdh.P256()), "crypto/ecdh"},
-		"ECDH-P384":   {diffieHellman(ecdh.P384()), "crypto/ecdh"},
-		"Ed25519":     {edwards(), "crypto/ed25519"},
-		"ECDSA-P256":  {curveSigner(elliptic.P256(), sum256), "crypto/ecdsa"},
-		"ECDSA-P384":  {curveSigner(elliptic.P384(), sum384), "crypto/ecdsa"},
+		"ML-KEM-768":  {mlKem(mlkem.GenerateKey768, mlkem.NewEncapsulationKey768, mlkem.NewDecapsulationKey768), fromSeed, seeded},
+		"ML-KEM-1024": {mlKem(mlkem.GenerateKey1024, mlkem.NewEncapsulationKey1024, mlkem.NewDecapsulationKey1024), fromSeed, seeded},
+		"X25519":      {diffieHellman(ecdh.X25519()), "crypto/ecdh", parsed},
+		"ECDH-P256":   {diffieHellman(ecdh.P256()), "crypto/ecdh", parsed},
+		"ECDH-P384":   {diffieHellman(ecdh.P384()), "crypto/ecdh", parsed},
+		"Ed25519":     {edwards(), "crypto/ed25519", parsed},
+		"ECDSA-P256":  {curveSigner(elliptic.P256(), sum256), "crypto/ecdsa", parsed},
+		"ECDSA-P384":  {curveSigner(elliptic.P384(), sum384), "crypto/ecdsa", parsed},
 	}
 	for _, bits := range []int{2048, 3072, 4096} {
-		all[fmt.Sprint("RSA-OAEP-", bits)] = algorithm{rsaOAEP(bits), "crypto/rsa"}
-		all[fmt.Sprint("RSA-PSS-", bits)] = algorithm{rsaPSS(bits), "crypto/rsa"}
-		all[fmt.Sprint("RSA-PKCS1-", bits)] = algorithm{rsaPKCS1(bits), "crypto/rsa"}
+		all[fmt.Sprint("RSA-OAEP-", bits)] = algorithm{rsaOAEP(bits), "crypto/rsa", validated}
+		all[fmt.Sprint("RSA-PSS-", bits)] = algorithm{rsaPSS(bits), "crypto/rsa", validated}
+		all[fmt.Sprint("RSA-PKCS1-", bits)] = algorithm{rsaPKCS1(bits), "crypto/rsa", validated}
 	}
-	for _, name := range []string{"ML-KEM-512", "X25519MLKEM768", "Kyber512", "Kyber768", "Kyber1024", "FrodoKEM-640-SHAKE"} {
-		all[name] = algorithm{circlKem(kems.ByName(name)), "CIRCL"}
+	for _, name := range []string{"ML-KEM-512", "X25519MLKEM768", "Kyber512", "Kyber768", "Kyber1024"} {
+		all[name] = algorithm{circlKem(kems.ByName(name)), "CIRCL", withMatrix}
 	}
+	all["FrodoKEM-640-SHAKE"] = algorithm{circlKem(kems.ByName("FrodoKEM-640-SHAKE")), "CIRCL", parsed}
 	for _, name := range []string{"ML-DSA-44", "ML-DSA-65", "ML-DSA-87", "Dilithium2", "Dilithium3", "Dilithium5"} {
-		all[name] = algorithm{circlSigner(signatures.ByName(name)), "CIRCL, which signs deterministically"}
+		all[name] = algorithm{circlSigner(signatures.ByName(name)), "CIRCL, which signs deterministically", withMatrix}
 	}
 	for _, set := range []string{"128s", "128f", "192s", "192f", "256s", "256f"} {
 		for _, name := range []string{"SLH-DSA-SHA2-" + set, "SLH-DSA-SHAKE-" + set} {
-			all[name] = algorithm{circlSigner(signatures.ByName(name)), "CIRCL"}
+			all[name] = algorithm{circlSigner(signatures.ByName(name)), "CIRCL", parsed}
 		}
 	}
 	return all

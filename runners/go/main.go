@@ -145,7 +145,8 @@ func (s *session) prepare(r request) (any, error) {
 		message:   newMessage(length, r.Seed),
 		inputs:    max(1, r.Inputs),
 	})
-	return object{"type": "prepared", "code_path": found.codePath}, err
+	holds := found.keys.holds(r.Case.Keys, r.Case.Operation)
+	return object{"type": "prepared", "code_path": found.codePath, "key_holds": holds}, err
 }
 
 func find(name string) (algorithm, error) {

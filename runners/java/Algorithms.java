@@ -33,7 +33,15 @@ final class Algorithms {
   private static final String EC_PUBLIC_KEY = "06072a8648ce3d0201";
   private static final int TRANSPORTED_SECRET_BYTES = 32;
 
+  /** The JDK keeps these keys as their encodings, and expands them in each call. */
+  private static final List<String> HELD_AS_BYTES =
+      List.of("ML-KEM-512", "ML-KEM-768", "ML-KEM-1024", "ML-DSA-44", "ML-DSA-65", "ML-DSA-87");
+
   private Algorithms() {}
+
+  static String keyHolds(String name, String form) {
+    return form.equals("ready") && !HELD_AS_BYTES.contains(name) ? "parsed-key" : "bytes";
+  }
 
   static Scheme find(String name) throws GeneralSecurityException {
     return switch (name) {

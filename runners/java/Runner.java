@@ -3,6 +3,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +83,11 @@ final class Runner {
                 "bytes".equals(wanted.get("keys")),
                 new Message(length, ((Number) request.get("seed")).longValue()),
                 Math.max(1, ((Number) request.get("inputs")).intValue())));
-    return Map.of("type", "prepared", "code_path", scheme.provider());
+    var reply = new HashMap<>(Map.of("type", "prepared", "code_path", scheme.provider()));
+    if (wanted.get("keys") instanceof String form) {
+      reply.put("key_holds", Algorithms.keyHolds((String) wanted.get("algorithm"), form));
+    }
+    return reply;
   }
 
   private Map<String, ?> run(Map<?, ?> request) throws GeneralSecurityException {

@@ -2,48 +2,64 @@
 
 use pqlab_model::case::Status;
 
+use crate::gate::GateRule;
 use crate::rows::Row;
 
 /// The rows beside the baseline's own, by what the gate makes of them.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct BaselineGate<'a> {
-    /// A share, such as 0.05.
-    pub limit: f64,
-    pub passed: usize,
-    /// Each with its ratio, whose whole interval is past the limit.
-    pub slower: Vec<(&'a Row, f64)>,
+    pub rule: GateRule,
+    /// Their whole interval keeps the limit.
+    pub within: usize,
+    /// Their interval has the limit in it.
+    pub unclear: Vec<&'a Row>,
+    /// Their whole interval is past the limit.
+    pub slower: Vec<&'a Row>,
     /// They failed, or cannot run.
     pub broken: Vec<&'a Row>,
     /// They ran, and have no interval: the baseline lacks the case, or the launches are too few.
-    pub unjudged: usize,
-    /// The least ratio at which the case with the widest interval would fail.
+    pub unjudged: Vec<&'a Row>,
+    /// The least ratio at which the case with the widest interval would be shown to be slower.
     pub noisiest_fails_at: f64,
 }
 
 impl<'a> BaselineGate<'a> {
-    pub fn of(rows: &'a [Row], limit: f64) -> Self {
-        let mut gate = Self { limit, ..Self::default() };
+    pub fn of(rows: &'a [Row], rule: GateRule) -> Self {
+        let (unclear, slower, broken, unjudged) = Default::default();
+        let mut gate =
+            Self { rule, within: 0, unclear, slower, broken, unjudged, noisiest_fails_at: 0.0 };
         for row in rows {
-            let Some(against) = &row.against_baseline else { continue };
-            let is_baselines = row.case.competitor_names().contains(&against.baseline.as_str());
+            let Some(against) = row.against_baseline.as_ref().filter(|it| !it.is_baseline) else {
+                continue;
+            };
             match against.ratio.ratio.zip(against.ratio.ratio_ci95) {
-                _ if against.is_baseline || is_baselines && row.status != Status::Ok => {}
                 _ if row.status != Status::Ok => gate.broken.push(row),
-                None => gate.unjudged += 1,
-                Some((ratio, [low, _])) => {
-                    gate.noisiest_fails_at =
-                        gate.noisiest_fails_at.max((1.0 + limit) * ratio / low);
-                    match low > 1.0 + limit {
-                        true => gate.slower.push((row, ratio)),
-                        false => gate.passed += 1,
-                    }
-                }
+                None => gate.unjudged.push(row),
+                Some((ratio, interval)) => gate.judge(row, ratio, interval),
             }
         }
         gate
     }
 
-    pub fn has_failed(&self) -> bool {
-        !self.slower.is_empty() || !self.broken.is_empty()
+    fn judge(&mut self, row: &'a Row, ratio: f64, interval @ [low, _]: [f64; 2]) {
+        let most = 1.0 + self.rule.limit;
+        self.noisiest_fails_at = self.noisiest_fails_at.max(most * ratio / low);
+        if low > most {
+            self.slower.push(row);
+        } else if self.rule.may_be_broken_by(Some(interval)) {
+            self.unclear.push(row);
+        } else {
+            self.within += 1;
+        }
+    }
+
+    pub fn judged(&self) -> usize {
+        self.within + self.unclear.len() + self.slower.len() + self.broken.len()
+    }
+
+    /// Under the strict rule, a case that has no interval is not shown to keep the limit either.
+    pub fn failures(&self) -> usize {
+        let doubtful = if self.rule.strict { self.unclear.len() + self.unjudged.len() } else { 0 };
+        self.slower.len() + self.broken.len() + doubtful
     }
 }

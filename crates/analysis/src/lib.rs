@@ -4,15 +4,21 @@
 
 pub mod advice;
 pub mod baseline_gate;
+mod block;
 pub mod budgets;
 mod change;
 pub mod compare;
 pub mod diagnosis;
 pub mod figures;
+pub mod gate;
+pub mod migration;
+pub mod noise;
+pub mod precision;
 pub mod ratio;
 mod round_trips;
 pub mod rows;
 pub mod statistics;
 pub mod studies;
 pub mod survey;
+mod turns;
 pub mod warning;

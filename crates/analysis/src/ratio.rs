@@ -1,4 +1,4 @@
-//! The ratio of two competitors' times, paired by launch, and what it allows one to say.
+//! The ratio of two times with its interval, and what it allows one to say.
 
 use pqlab_model::word_enum;
 use serde::Serialize;
@@ -29,17 +29,24 @@ pub struct Ratio {
 }
 
 impl Ratio {
-    /// From the means of launches that were interleaved. What slows both in a launch cancels.
+    /// From means that were taken in turns, as the mean of their log ratios.
     pub fn paired(times: &[f64], baseline: &[f64]) -> Self {
         let logs: Vec<f64> =
             times.iter().zip(baseline).map(|(time, base)| (time / base).ln()).collect();
-        let centre = mean(logs.iter().copied()).filter(|centre| centre.is_finite());
-        let Some(centre) = centre.filter(|_| times.len() == baseline.len()) else {
+        match mean(logs.iter().copied()).filter(|_| times.len() == baseline.len()) {
+            Some(centre) => Self::from_log(centre, margin_95(&logs)),
+            None => Self::default(),
+        }
+    }
+
+    pub(crate) fn from_log(centre: f64, margin: Option<f64>) -> Self {
+        if !centre.is_finite() {
             return Self::default();
-        };
-        let ratio = centre.exp();
-        let interval =
-            margin_95(&logs).map(|margin| [(centre - margin).exp(), (centre + margin).exp()]);
+        }
+        Self::new(centre.exp(), margin.map(|it| [(centre - it).exp(), (centre + it).exp()]))
+    }
+
+    fn new(ratio: f64, interval: Option<[f64; 2]>) -> Self {
         let verdict = match interval {
             Some([low, _]) if low > 1.0 && ratio > LEAST_DIFFERENCE => Verdict::Slower,
             Some([_, high]) if high < 1.0 && ratio < 1.0 / LEAST_DIFFERENCE => Verdict::Faster,
@@ -47,6 +54,47 @@ impl Ratio {
             _ => Verdict::Unclear,
         };
         Self { ratio: Some(ratio), ratio_ci95: interval, verdict: Some(verdict) }
+    }
+
+    /// A quotient of times that did not take turns, which has no interval and no verdict.
+    pub(crate) fn unpaired(ratio: Option<f64>) -> Self {
+        Self { ratio, ..Self::default() }
+    }
+
+    /// The interval's upper margin as a share of the ratio.
+    pub fn relative_margin(&self) -> Option<f64> {
+        Some(self.ratio_ci95?[1] / self.ratio? - 1.0)
+    }
+
+    /// The interval moved to another estimate of the same thing.
+    pub(crate) fn interval_around(&self, estimate: f64) -> Option<[f64; 2]> {
+        let ratio = self.ratio?;
+        Some(self.ratio_ci95?.map(|end| end * estimate / ratio))
+    }
+
+    /// This ratio over another with the same divisor, which was measured apart from it.
+    pub(crate) fn over(&self, other: &Self) -> Self {
+        let margins = self.relative_margin().zip(other.relative_margin());
+        let margin = margins.map(|(own, other)| own.ln_1p().hypot(other.ln_1p()));
+        let ratios = self.ratio.zip(other.ratio);
+        ratios.map(|(own, other)| Self::from_log((own / other).ln(), margin)).unwrap_or_default()
+    }
+
+    /// The ratio of two sums of times, from the ratio of each term and that term's divisor.
+    ///
+    /// The terms' errors may go the same way, so their margins are added in full.
+    pub fn of_sums(terms: &[(Self, f64)]) -> Self {
+        let total: f64 = terms.iter().map(|(_, divisor)| divisor).sum();
+        let weighted = |figure: fn(&Self) -> Option<f64>| -> Option<f64> {
+            terms.iter().map(|(term, divisor)| Some(figure(term)? * divisor / total)).sum()
+        };
+        let ratio = weighted(|it| it.ratio).filter(|ratio| ratio.is_finite() && *ratio > 0.0);
+        let low = weighted(|it| Some(it.ratio_ci95?[0]));
+        let high = weighted(|it| Some(it.ratio_ci95?[1]));
+        match (ratio, low.zip(high)) {
+            (Some(ratio), Some(interval)) => Self::new(ratio, Some(interval.into())),
+            _ => Self::unpaired(ratio),
+        }
     }
 }
 
@@ -66,6 +114,15 @@ mod tests {
     fn pairing_finds_a_small_difference_under_a_large_drift() {
         assert_eq!(verdict([1.031, 1.029, 1.03, 1.032, 1.028]), Some(Verdict::Slower));
         assert_eq!(verdict([0.97, 0.971, 0.969, 0.97, 0.972]), Some(Verdict::Faster));
+    }
+
+    #[test]
+    fn a_ratio_of_sums_weighs_each_term_by_its_divisor() {
+        let terms =
+            [(Ratio::new(2.0, Some([1.0, 3.0])), 30.0), (Ratio::new(6.0, Some([5.0, 7.0])), 10.0)];
+        assert_eq!(Ratio::of_sums(&terms), Ratio::new(3.0, Some([2.0, 4.0])));
+        let one_unpaired = [terms[0].clone(), (Ratio::unpaired(Some(6.0)), 10.0)];
+        assert_eq!(Ratio::of_sums(&one_unpaired), Ratio::unpaired(Some(3.0)));
     }
 
     #[test]

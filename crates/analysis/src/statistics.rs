@@ -37,6 +37,11 @@ pub fn margin_95(values: &[f64]) -> Option<f64> {
     Some(student_t(0.025, count - 1.0)? * (variance / count).sqrt())
 }
 
+/// The same for any estimate, from its values with each launch in turn left out.
+pub fn jackknife_margin_95(replicates: &[f64]) -> Option<f64> {
+    Some(margin_95(replicates)? * (replicates.len() - 1) as f64)
+}
+
 /// The value that Student's t exceeds with the probability `tail`.
 pub fn student_t(tail: f64, freedom: f64) -> Option<f64> {
     Some(StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(1.0 - tail))

@@ -2,27 +2,40 @@
 
 use std::fmt;
 
-use pqlab_model::run::CaseResult;
+use itertools::Itertools;
+use pqlab_model::case::{Case, Operation};
+use pqlab_model::run::{CaseResult, Slice};
 use serde::{Serialize, Serializer};
 
 use crate::figures::{Figures, valid_launches};
 use crate::statistics::{LEAST_CALLS_FOR_P99, LEAST_LAUNCHES, mean};
 
-/// Above this share of repeated slices, even those that were kept ran between other work.
-const MOST_REPEATED_SHARE: f64 = 0.25;
 /// The share of a case's time that disturbed slices may have lost without a warning.
 const MOST_LOST_SHARE: f64 = 0.01;
 
 /// Turbo alone moves the reference loop by some percent.
-const MOST_CORE_SLOWDOWN: f64 = 1.1;
+pub(crate) const MOST_CORE_SLOWDOWN: f64 = 1.1;
+/// On a noisy machine, a row warns only if its own figure is less certain than this.
+const WIDEST_MARGIN: f64 = 0.1;
+
+/// How many times its calls' time a runner may take to answer, where their check is a comparison,
+/// and where it is other calls. Microseconds that are sent as nanoseconds are past both.
+const MOST_ANSWER_FACTORS: [f64; 2] = [20.0, 500.0];
+/// What a request and its reply may take by themselves.
+const ANSWER_OVERHEAD_NS: f64 = 5e6;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Warning {
     /// From the algorithm's standing.
     Caveat(&'static str),
     Unoptimised,
+    UnderOptimised,
     Busy,
     SlowCore,
+    TooQuick,
+    ClassicalFailed,
+    /// Advice had no row with the key form of its use.
+    ReadyKeys,
     FewLaunches,
     FewCalls,
     Resumed,
@@ -43,7 +56,19 @@ impl fmt::Display for Warning {
                 "the machine stayed busy, so the times may be too high; stop other work or choose another --cpu",
             ),
             Self::SlowCore => f.write_str(
-                "the core itself was slower than at its best in this run (a neighbour, heat or power saving), so the times are too high; compare only implementations of the same work, or run again",
+                "on this noisy machine the interval is wider than ±10%; raise --time, or give --precision",
+            ),
+            Self::UnderOptimised => f.write_str(
+                "OpenSSL was built below its own default of -O3, so its times are too high; build pqlab with -O3 at the end of CFLAGS",
+            ),
+            Self::TooQuick => f.write_str(
+                "the runner took far longer to answer than it says its calls took; check that it times the whole call, in nanoseconds",
+            ),
+            Self::ClassicalFailed => f.write_str(
+                "its classical case has no time, so there is no ratio to it; measure that case alone to see why",
+            ),
+            Self::ReadyKeys => f.write_str(
+                "this use gets its public keys as bytes, and the runs time ready ones, so the cost may be too low; measure with --keys bytes",
             ),
             Self::FewLaunches => {
                 write!(f, "under {LEAST_LAUNCHES} launches: no interval; raise --iterations or --launches")
@@ -73,21 +98,25 @@ impl Serialize for Warning {
 }
 
 /// The warnings that come from how a case was measured.
-pub fn about_measurement(
-    result: &CaseResult,
-    figures: &Figures,
-    core_slowdown: Option<f64>,
-) -> Vec<Warning> {
+pub fn about_measurement(case: &Case, result: &CaseResult, figures: &Figures) -> Vec<Warning> {
     let measured = figures.n.is_some();
     let conditions = [
         (result.start.as_ref().is_some_and(|start| !start.optimised), Warning::Unoptimised),
-        (stayed_busy(result), Warning::Busy),
-        (core_slowdown.is_some_and(|slowdown| slowdown > MOST_CORE_SLOWDOWN), Warning::SlowCore),
+        (
+            result.start.as_ref().is_some_and(|it| it.prepared.under_optimised),
+            Warning::UnderOptimised,
+        ),
+        (lost_share(result) > MOST_LOST_SHARE, Warning::Busy),
+        (is_too_quick(case, result), Warning::TooQuick),
         (measured && figures.ci95_ns.is_none(), Warning::FewLaunches),
         (measured && figures.p99_ns.is_none(), Warning::FewCalls),
         (measured && result.resumed, Warning::Resumed),
     ];
     conditions.into_iter().filter_map(|(holds, warning)| holds.then_some(warning)).collect()
+}
+
+pub fn about_noise(core_slowdown: Option<f64>, margin: Option<f64>) -> Option<Warning> {
+    (core_slowdown? > MOST_CORE_SLOWDOWN && margin? > WIDEST_MARGIN).then_some(Warning::SlowCore)
 }
 
 /// The reference loop's mean time beside the case's calls, over its best time in the run.
@@ -100,12 +129,24 @@ pub fn core_slowdown(result: &CaseResult, best_reference_ns: Option<u64>) -> Opt
     Some(mean(references.map(|ns| ns as f64))? / best_reference_ns? as f64)
 }
 
-fn stayed_busy(result: &CaseResult) -> bool {
-    let slices = valid_launches(result).iter().flatten();
-    let repeated = slices.clone().filter(|slice| slice.repeats > 0).count() as f64;
-    // Two repeats among a handful of slices are chance.
-    repeated > (slices.count() as f64 * MOST_REPEATED_SHARE).max(2.0)
-        || lost_share(result) > MOST_LOST_SHARE
+/// Holds a runner's times against the harness's own clock, in its middle slice.
+fn is_too_quick(case: &Case, result: &CaseResult) -> bool {
+    let lead_in = result.start.as_ref().map_or(0, |start| start.plan.lead_in);
+    let factor = |slice: &Slice| {
+        let ns = &slice.samples.ns;
+        let claimed_ns = mean(ns.iter().map(|&ns| ns as f64))? * (ns.len() as f64 + lead_in as f64);
+        Some((slice.answered_ns? as f64 - ANSWER_OVERHEAD_NS) / claimed_ns)
+    };
+    let factors = valid_launches(result).iter().flatten().filter_map(factor);
+    let factors = factors.sorted_by(f64::total_cmp).collect_vec();
+    let operation = case.primitive().map(|case| case.operation);
+    let [compared, called] = MOST_ANSWER_FACTORS;
+    let most = if matches!(operation, Some(Operation::Decaps | Operation::Verify)) {
+        compared
+    } else {
+        called
+    };
+    factors.get(factors.len() / 2).is_some_and(|&factor| factor > most)
 }
 
 /// The share of a case's time for which its kept slices did not have the CPU.

@@ -12,6 +12,11 @@ pub trait Kem: Send + Sync {
 
     fn secret_key(&self, encoded: &[u8]) -> Result<Box<dyn DecapsulationKey>>;
 
+    /// Generates the key again from the standard's seed.
+    fn secret_key_from_seed(&self, seed: &[u8]) -> Result<Box<dyn DecapsulationKey>> {
+        self.secret_key(&self.generate_from_seed(seed)?.secret_key)
+    }
+
     /// Parses and encapsulates. A library that works on encoded keys overrides this to save a copy.
     fn encapsulate(&self, public_key: &[u8]) -> Result<Encapsulated> {
         self.public_key(public_key)?.encapsulate()

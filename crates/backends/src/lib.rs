@@ -12,15 +12,17 @@ mod openssl;
 mod own_slh_dsa;
 pub mod pre_hash;
 mod registry;
+mod repeatable;
 pub mod shared_liboqs;
 mod signer;
 
 use std::sync::Arc;
 
 use pqlab_model::algorithm::Algorithm;
-use pqlab_model::case::Fault;
+use pqlab_model::case::{Fault, KeyContent, KeyForm, Operation};
 use pqlab_model::protocol::Offer;
 
+pub use self::aws_lc::skip_jitter_entropy;
 pub use self::kem::{DecapsulationKey, Encapsulated, EncapsulationKey, Kem};
 pub use self::liboqs::{HashProfile, HashWatcher};
 pub use self::registry::Registry;
@@ -37,9 +39,52 @@ pub trait Implementation: Send + Sync {
     /// One of the algorithms of the offer, with the library started and its generator seeded.
     fn load(&self, algorithm: &Algorithm) -> Result<Loaded>;
 
+    /// What its keys hold, for one of the algorithms of the offer.
+    fn keys(&self, _algorithm: &Algorithm) -> Keys {
+        Keys::PARSED
+    }
+
+    /// Whether this build of the library is less optimised than its makers' own.
+    fn is_under_optimised(&self) -> bool {
+        false
+    }
+
+    /// Has the library draw from the repeatable stream from now on. It comes before any `load`.
+    fn make_repeatable(&self) -> Result<()> {
+        Err(Error::Unsupported("its randomness cannot be seeded".into()))
+    }
+
     /// A profiler for one of the algorithms of the offer, if it can see all of its Keccak.
     fn hash_watcher(&self, _algorithm: &Algorithm) -> Result<HashWatcher> {
         Err(Error::Unsupported("its hashing cannot be watched from outside".into()))
+    }
+}
+
+/// What an implementation's key forms hold.
+#[derive(Debug, Clone, Copy)]
+pub struct Keys {
+    pub ready: KeyContent,
+    /// Whether parsing a secret key also tests it, which costs as much as an operation.
+    pub validates_secret: bool,
+}
+
+impl Keys {
+    const PARSED: Self = Self { ready: KeyContent::ParsedKey, validates_secret: false };
+    const BYTES: Self = Self { ready: KeyContent::Bytes, validates_secret: false };
+
+    fn validated(self) -> Self {
+        Self { validates_secret: true, ..self }
+    }
+
+    pub fn content(self, form: KeyForm, operation: Operation) -> KeyContent {
+        match form {
+            KeyForm::Ready => self.ready,
+            KeyForm::Bytes if self.validates_secret && operation.takes_secret_key() => {
+                KeyContent::ValidatedBytes
+            }
+            KeyForm::Bytes => KeyContent::Bytes,
+            KeyForm::Seed => KeyContent::Seed,
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use pqlab_slh_dsa::{self as slh_dsa, Kernels, Message, ParameterSet, Randomness}
 
 use crate::{
     EncodedKeys, Error, Implementation, KeyPair, Loaded, Result, Scheme, SignedInput, Signer,
-    SigningKey, VerifyingKey,
+    SigningKey, VerifyingKey, repeatable,
 };
 
 /// Each count of threads is an implementation of its own, so that no row can lose the label.
@@ -41,6 +41,11 @@ impl Implementation for OwnSlhDsa {
         let scheme = Scheme::signer(SlhDsa { set, threads: self.threads });
         Ok(Loaded { scheme, code_path: Some(format!("kernel {}", kernels.name_for(set))) })
     }
+
+    /// Its calls already heed the stream.
+    fn make_repeatable(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 struct SlhDsa {
@@ -56,7 +61,11 @@ impl SlhDsa {
 
 impl Signer for SlhDsa {
     fn generate(&self) -> Result<KeyPair<dyn SigningKey>> {
-        let key = slh_dsa::SigningKey::generate(self.set)?.with_threads(self.threads);
+        let key = match repeatable::bytes(self.set.seed_bytes()) {
+            Some(seed) => slh_dsa::SigningKey::from_seed(self.set, &seed)?,
+            None => slh_dsa::SigningKey::generate(self.set)?,
+        };
+        let key = key.with_threads(self.threads);
         Ok(KeyPair { public_key: key.public_key().as_bytes().to_vec(), secret_key: Box::new(key) })
     }
 
@@ -111,7 +120,9 @@ impl VerifyingKey for slh_dsa::VerifyingKey {
 
 impl SigningKey for slh_dsa::SigningKey {
     fn sign(&self, message: &[u8]) -> Result<Vec<u8>> {
-        Ok(self.sign_message(Message::pure(message), Randomness::Hedged)?.into())
+        let seeded = repeatable::bytes(self.public_key().parameter_set().n());
+        let randomness = seeded.as_deref().map_or(Randomness::Hedged, Randomness::Given);
+        Ok(self.sign_message(Message::pure(message), randomness)?.into())
     }
 
     fn to_bytes(&self) -> Result<Vec<u8>> {

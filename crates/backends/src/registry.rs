@@ -9,7 +9,10 @@ use crate::aws_lc::AwsLc;
 use crate::liboqs::{Code, Keccak, Liboqs};
 use crate::openssl::OpenSsl;
 use crate::own_slh_dsa::OwnSlhDsa;
-use crate::{Error, HashWatcher, Implementation, Kem, Loaded, Result, Scheme, Signer, hybrid};
+use crate::{
+    Error, HashWatcher, Implementation, Kem, Keys, Loaded, Result, Scheme, Signer, hybrid,
+    repeatable,
+};
 
 /// Who lends an algorithm when the caller has no preference.
 const LENDERS: [&str; 3] = ["aws-lc", "openssl", "liboqs"];
@@ -31,7 +34,7 @@ impl Registry {
     }
 
     pub fn with(mut self, implementation: impl Implementation + 'static) -> Self {
-        let offer = Offer { hybrids: true, ..implementation.offer() };
+        let offer = Offer { hybrids: true, seed_keys: true, ..implementation.offer() };
         self.entries.push((offer, Box::new(implementation)));
         self
     }
@@ -50,6 +53,29 @@ impl Registry {
             }
             _ => Err(Error::Unsupported(offer.refusal(algorithm))),
         }
+    }
+
+    /// What the keys of [`load`](Self::load) hold. For a hybrid, those of its post-quantum half.
+    pub fn keys(&self, algorithm: &Algorithm, implementation: &str) -> Result<Keys> {
+        let (offer, library) = self.entry(implementation)?;
+        match algorithm.parts.iter().max_by_key(|half| half.is_post_quantum()) {
+            Some(half) if !offer.algorithms.contains(&algorithm.name) => {
+                self.keys(half, self.provider(half, Some(implementation))?)
+            }
+            _ => Ok(library.keys(algorithm)),
+        }
+    }
+
+    pub fn is_under_optimised(&self, implementation: &str) -> bool {
+        self.entry(implementation).is_ok_and(|(_, library)| library.is_under_optimised())
+    }
+
+    /// From now on, the implementation and those that lend it halves of hybrids take all their
+    /// randomness from `seed`. Call it before any `load`, and use them on this thread alone.
+    pub fn make_repeatable(&self, implementation: &str, seed: u64) -> Result<()> {
+        repeatable::start(seed);
+        let mut names = LENDERS.into_iter().chain([implementation]);
+        names.try_for_each(|name| self.entry(name)?.1.make_repeatable())
     }
 
     /// A profiler for what [`load`](Self::load) gives, or why it would miss some of the hashing.

@@ -9,6 +9,11 @@ pub trait Signer: Send + Sync {
 
     fn secret_key(&self, encoded: &[u8]) -> Result<Box<dyn SigningKey>>;
 
+    /// Generates the key again from the standard's seed.
+    fn secret_key_from_seed(&self, seed: &[u8]) -> Result<Box<dyn SigningKey>> {
+        self.secret_key(&self.generate_from_seed(seed)?.secret_key)
+    }
+
     /// Parses and signs. A library that works on encoded keys overrides this to save a copy.
     fn sign(&self, secret_key: &[u8], message: &[u8]) -> Result<Vec<u8>> {
         self.secret_key(secret_key)?.sign(message)

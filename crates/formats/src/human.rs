@@ -1,5 +1,6 @@
 //! Figures as people read them.
 
+use pqlab_analysis::ratio::Ratio;
 pub use pqlab_model::units::grouped;
 
 /// Three significant digits, in the unit that suits: `13.1 µs`.
@@ -69,7 +70,16 @@ pub fn factor(ratio: f64) -> String {
     format!("{}×", significant(ratio))
 }
 
-/// Two digits, for a ratio of times that were not interleaved.
+/// `1.21× (1.19-1.23)`, with the 95% interval if there is one.
+pub fn ratio(ratio: &Ratio) -> Option<String> {
+    let factor = factor(ratio.ratio?);
+    Some(match ratio.ratio_ci95.map(|ends| ends.map(significant)) {
+        Some([low, high]) => format!("{factor} ({low}-{high})"),
+        None => factor,
+    })
+}
+
+/// Two digits, for a ratio that has no interval.
 pub fn rough_factor(ratio: f64) -> String {
     let whole = |value: f64| mean_count(value.round());
     match ratio {

@@ -1,33 +1,83 @@
 //! What a case goes through before it is timed: checks, the pilot, and any probes.
 
-use pqlab_model::case::{Case, Fault, Operation};
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use pqlab_model::case::{Case, Fault, KeyForm, Operation};
 use pqlab_model::catalogue;
 use pqlab_model::handshake::{DEFAULT_IMPLEMENTATION, HandshakeCase, Stack};
 use pqlab_model::probe::{Probe, Probed};
-use pqlab_model::run::CaseStart;
+use pqlab_model::run::{CasePlan, CaseStart, Record};
 
 use crate::checks::Checker;
-use crate::links;
-use crate::order::GroupSeed;
 use crate::pilot::{self, Pilot};
-use crate::probes;
+use crate::plan::{self, Launches};
 use crate::roster::Member;
-use crate::schedule::Scheduler;
+use crate::schedule::{RunError, Scheduler, Span};
 use crate::select::lends_to;
 use crate::worker::{Stop, Worker};
+use crate::{instructions, links, probes};
+
+/// A case that may be timed. Its start has no plan yet.
+struct Admitted {
+    index: usize,
+    start: CaseStart,
+    pilot: Pilot,
+}
 
 impl Scheduler<'_> {
-    /// The start that this gives has no plan yet.
-    pub(crate) fn admit(
-        &self,
-        case: &Case,
-        group_seed: GroupSeed,
+    /// Gives each case of these blocks its start, or else its fault.
+    pub(crate) fn admit_all(
+        &mut self,
+        blocks: &[&Vec<usize>],
         checker: &mut Checker<'_>,
-    ) -> Result<(CaseStart, Pilot), Stop> {
+        span: Span,
+    ) -> Result<(), RunError> {
+        // The run's order has each algorithm's cases together, which is what the checker remembers.
+        let indices = blocks.iter().copied().flatten().copied().sorted().collect_vec();
+        let mut admitted = HashMap::new();
+        for (done, &index) in indices.iter().enumerate() {
+            self.report(span, done as f64 / indices.len() as f64, index);
+            let outcome = self.admit(index, checker);
+            admitted.extend(self.unless_failed(index, outcome)?.map(|it| (index, it)));
+        }
+        checker.dismiss_workers();
+        for block in blocks {
+            let cases = block.iter().filter_map(|index| admitted.remove(index)).collect_vec();
+            let plans = self.plans(&cases);
+            for (Admitted { index, start, .. }, plan) in cases.into_iter().zip(plans) {
+                let start = Box::new(CaseStart { plan, ..start });
+                self.record(Record::Start { case: index, start })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn plans(&self, block: &[Admitted]) -> Vec<CasePlan> {
+        let header = &self.run.header;
+        if let Some(first) = block.first().filter(|it| header.cases[it.index].link().is_some()) {
+            let starts = block.iter().map(|it| &it.start);
+            return links::freeze(header.budget_of(first.index), header.launches, starts);
+        }
+        let launches = match (header.launches, header.precision) {
+            (Some(launches), _) => Launches::Exactly(launches),
+            (None, Some(_)) => Launches::ToAPrecision,
+            (None, None) => Launches::ByTime,
+        };
+        let cases = block.iter().map(|it| (header.budget_of(it.index), it.pilot));
+        plan::freeze(&cases.collect_vec(), launches)
+    }
+
+    fn admit(&self, index: usize, checker: &mut Checker<'_>) -> Result<Admitted, Stop> {
+        let (case, seed) = (&self.run.header.cases[index], self.run.header.seed);
         let member = self.member(case)?;
         let mut start = CaseStart { optimised: member.optimised, ..CaseStart::default() };
         match case {
             Case::Primitive(primitive) => {
+                if primitive.keys == Some(KeyForm::Seed) && !member.offer.seed_keys {
+                    let reason = format!("{} takes no seed as a key", member.offer.name);
+                    return Err(Fault::unsupported(reason).into());
+                }
                 let algorithm = catalogue::find(&primitive.algorithm)
                     .map_err(|error| Fault::unsupported(error.0))?;
                 let passed = checker.require(&algorithm, member)?;
@@ -37,25 +87,27 @@ impl Scheduler<'_> {
             // Each handshake checks itself, in the worker.
             Case::Handshake(handshake) => require_a_part(member, handshake)?,
         }
-        let seed = group_seed.input_seed(u32::MAX);
         if case.link().is_some() {
             start.prepared = self.worker_for(case)?.prepare(case, seed, 1)?;
             let pilot = links::pilot(&start.prepared)?;
-            return Ok((start, pilot));
+            return Ok(Admitted { index, start, pilot });
         }
         let pilot;
         (pilot, start.prepared) =
             pilot::run(&mut self.worker_for(case)?, case, seed, member.offer.jit)?;
         start.first_call_ns = Some(pilot.first_call_ns);
-        if let Case::Primitive(_) = case {
+        if case.primitive().is_some() && index < self.run.header.requested().len() {
             start.probed = self.probe(&case.clone().on_one_thread(), seed, &pilot)?;
         }
-        Ok((start, pilot))
+        Ok(Admitted { index, start, pilot })
     }
 
     fn probe(&self, case: &Case, seed: u64, pilot: &Pilot) -> Result<Probed, Stop> {
         self.run.header.probes.iter().try_fold(Probed::default(), |found, &probe| {
             Ok(found.and(match self.member(case)?.has_own_worker() {
+                true if probe == Probe::Instructions => {
+                    instructions::count(self.roster, case, seed, pilot)?
+                }
                 true => probes::pass(&mut self.worker_for(case)?, case, seed, pilot, probe)?,
                 // The DER of a key does not depend on who makes it, so the built-in rows tell it.
                 false if probe == Probe::Sizes => Probed::default(),

@@ -18,6 +18,8 @@ pub struct Checker<'a> {
     own: HashMap<(String, String), OwnChecks>,
     agreements: HashMap<(String, String), Agreement>,
     workers: HashMap<(String, Option<String>), Worker>,
+    /// Kept for the whole run, as an algorithm's operations may be in blocks far apart.
+    verdicts: HashMap<(String, String), Result<Passed, Fault>>,
 }
 
 /// What an implementation shows by itself.
@@ -31,6 +33,7 @@ struct OwnChecks {
 /// Who agreed; `None` if nobody else could be asked.
 type Agreement = Result<Option<String>, Fault>;
 
+#[derive(Clone)]
 pub(crate) struct Passed {
     pub(crate) sizes: Sizes,
     pub(crate) shared_secret_bytes: Option<usize>,
@@ -45,6 +48,7 @@ impl<'a> Checker<'a> {
             own: HashMap::new(),
             agreements: HashMap::new(),
             workers: HashMap::new(),
+            verdicts: HashMap::new(),
         }
     }
 
@@ -79,6 +83,19 @@ impl<'a> Checker<'a> {
         algorithm: &Algorithm,
         member: &Member,
     ) -> Result<Passed, Stop> {
+        let key = (algorithm.name.clone(), member.offer.name.clone());
+        if !self.verdicts.contains_key(&key) {
+            let verdict = survive(self.judge(algorithm, member))?;
+            self.verdicts.insert(key.clone(), verdict);
+        }
+        Ok(self.verdicts[&key].clone()?)
+    }
+
+    pub(crate) fn dismiss_workers(&mut self) {
+        self.workers.clear();
+    }
+
+    fn judge(&mut self, algorithm: &Algorithm, member: &Member) -> Result<Passed, Stop> {
         let own = self.own(algorithm, member)?;
         let vector = own.vector()?;
         let against = self.agreement(algorithm, member, vector)??;
@@ -98,9 +115,10 @@ impl<'a> Checker<'a> {
     fn own(&mut self, algorithm: &Algorithm, member: &Member) -> Result<OwnChecks, Interrupted> {
         let original = algorithm.variant_of.as_ref().unwrap_or(&algorithm.name);
         if self.original != *original {
-            let mut workers = std::mem::take(&mut self.workers);
-            workers.retain(|(_, algorithm), _| algorithm.is_none());
-            *self = Self { original: original.clone(), workers, ..Self::new(self.roster) };
+            self.original.clone_from(original);
+            self.workers.retain(|(_, algorithm), _| algorithm.is_none());
+            self.own.clear();
+            self.agreements.clear();
         }
         let name = &member.offer.name;
         let key = (algorithm.name.clone(), name.clone());

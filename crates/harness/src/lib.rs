@@ -3,11 +3,12 @@
 //! Internal to pqlab: this Rust API may change in any release.
 
 mod admission;
+pub mod blocks;
 pub mod checks;
 pub mod conformance;
-mod disturbance;
-mod group;
+mod instructions;
 mod jit;
+mod launch;
 mod links;
 mod order;
 mod pilot;
@@ -20,6 +21,7 @@ pub mod roster;
 mod schedule;
 pub mod select;
 pub mod shard;
+mod slice;
 pub mod worker;
 
-pub use self::schedule::{Event, RunError, Scheduler};
+pub use self::schedule::{Event, RunError, Scheduler, StillNeeded};

@@ -27,7 +27,7 @@ pub(crate) fn pilot(prepared: &Prepared) -> Result<Pilot, Fault> {
     Ok(Pilot { call_ns, checked_call_ns: call_ns, input_ns: 0, first_call_ns: 0, jit: false })
 }
 
-/// Competitors get the same counts.
+/// The cases of a block get the same counts, and so meet the same losses.
 pub(crate) fn freeze<'a>(
     budget: Budget,
     launches: Option<u32>,

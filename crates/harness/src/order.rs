@@ -1,35 +1,32 @@
-//! The seeded, balanced order in which competitors take their turns.
+//! The seeded order in which the cases of a block take their turns.
 
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
-/// The randomness of one group. Any part of it can be had without the rest, which resuming needs.
+/// The randomness of one launch. It needs no earlier launch's, so a run can resume anywhere.
 #[derive(Clone, Copy)]
-pub(crate) struct GroupSeed {
+pub(crate) struct LaunchSeed {
     pub(crate) seed: u64,
-    pub(crate) group: usize,
+    pub(crate) launch: u32,
 }
 
-impl GroupSeed {
-    /// Who goes when in the group's round number `round`.
-    ///
-    /// Each block of `competitors` rounds rotates one shuffle, so in it everyone has every place once.
-    pub(crate) fn order(self, competitors: usize, round: u64) -> Vec<usize> {
-        let block = competitors.max(1) as u64;
-        let mut order: Vec<usize> = (0..competitors).collect();
-        order.shuffle(&mut self.stream(0, round / block));
-        order.rotate_left((round % block) as usize);
+impl LaunchSeed {
+    /// Who goes when. Each round has a new shuffle, so that no case always runs in another's wake.
+    pub(crate) fn order(self, cases: usize, round: u32) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..cases).collect();
+        order.shuffle(&mut self.stream(0, round.into()));
         order
     }
 
-    /// The seed of a launch's messages, which competitors share. It fits a JSON double.
-    pub(crate) fn input_seed(self, launch: u32) -> u64 {
-        self.stream(1, launch.into()).random::<u64>() & pqlab_model::suite::MAX_SEED
+    /// The seed of the launch's messages, and of a link's losses. All cases share it, so that luck
+    /// does not rank them. It fits a JSON double.
+    pub(crate) fn input_seed(self) -> u64 {
+        self.stream(1, 0).random::<u64>() & pqlab_model::suite::MAX_SEED
     }
 
     fn stream(self, purpose: u64, index: u64) -> ChaCha8Rng {
-        let words = [self.seed, self.group as u64, purpose, index].map(u64::to_le_bytes);
+        let words = [self.seed, self.launch.into(), purpose, index].map(u64::to_le_bytes);
         ChaCha8Rng::from_seed(std::array::from_fn(|byte| words[byte / 8][byte % 8]))
     }
 }
@@ -39,19 +36,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn everyone_has_every_place_equally_often() {
-        let mut turns = [[0; 4]; 4];
-        for round in 0..40 {
-            let order = GroupSeed { seed: 7, group: 0 }.order(4, round);
-            order.iter().enumerate().for_each(|(place, &who)| turns[who][place] += 1);
+    fn everyone_has_every_place_and_follows_every_other_about_equally_often() {
+        let (mut places, mut follows) = ([[0; 4]; 4], [[0; 4]; 4]);
+        for round in 0..4_000 {
+            let order = LaunchSeed { seed: 7, launch: 0 }.order(4, round);
+            order.iter().enumerate().for_each(|(place, &who)| places[who][place] += 1);
+            order.windows(2).for_each(|pair| follows[pair[1]][pair[0]] += 1);
         }
-        assert_eq!(turns, [[10; 4]; 4]);
+        let counts = places.iter().chain(&follows).flatten().filter(|&&count| count > 0);
+        assert_eq!(counts.filter(|&count| (900..1_100).contains(count)).count(), 16 + 12);
     }
 
     #[test]
     fn the_seed_decides_the_order() {
         let orders = |seed| {
-            (0..20).map(|round| GroupSeed { seed, group: 3 }.order(4, round)).collect::<Vec<_>>()
+            (0..20).map(|round| LaunchSeed { seed, launch: 3 }.order(4, round)).collect::<Vec<_>>()
         };
         assert_eq!(orders(1), orders(1));
         assert_ne!(orders(1), orders(2));

@@ -11,9 +11,10 @@ use crate::worker::{Stop, Worker};
 
 /// A call this long warms its own caches in a negligible part of its time.
 const SELF_WARMING_NS: u64 = 200_000_000;
-/// How close two windows must be for the worker to count as warm.
-const AGREEMENT: f64 = 0.03;
-const WINDOW: Duration = Duration::from_millis(1);
+/// A worker is warm once a window is no more than this much faster than the one before.
+const STILL_FALLING: f64 = 0.03;
+const WINDOW: Duration = Duration::from_micros(500);
+const LEAST_PILOT: Duration = Duration::from_millis(5);
 const LONGEST_WARM_UP: Duration = Duration::from_millis(10);
 /// A millisecond of Picnic's key generation takes seconds to check.
 const MOST_DEARLY_CHECKED_CALLS: u64 = 4;
@@ -51,7 +52,7 @@ pub(crate) fn run(
         let total = sum(samples.ns);
         call_ns = (total / calls).max(1);
         let first_call_ns = *first_call_ns.get_or_insert(call_ns);
-        let long_enough = worker.last_wait >= WINDOW * 5;
+        let long_enough = worker.last_wait >= LEAST_PILOT;
         let warm = calls > 1 || call_ns >= SELF_WARMING_NS / 4;
         if long_enough && warm || calls >= 1 << 20 {
             let checked_call_ns = (worker.last_wait.as_nanos() as u64 / calls).max(call_ns);
@@ -66,7 +67,7 @@ pub(crate) fn run(
     }
 }
 
-/// Runs windows of calls until two in a row agree, within a bound.
+/// Runs windows of calls until their times stop falling, within a bound.
 pub(crate) fn warm_up(worker: &mut Worker, plan: &CasePlan, jit: bool) -> Result<(), Stop> {
     let estimate_ns = plan.estimate_ns;
     if jit {
@@ -82,9 +83,7 @@ pub(crate) fn warm_up(worker: &mut Worker, plan: &CasePlan, jit: bool) -> Result
         let mut times = worker.run(calls, estimate_ns)?.ns;
         spent += worker.last_wait.max(WINDOW / 4);
         let level = level_ns(&mut times) as f64;
-        let agrees =
-            previous.is_some_and(|previous: f64| (level / previous - 1.0).abs() <= AGREEMENT);
-        if agrees {
+        if previous.is_some_and(|previous: f64| level >= previous * (1.0 - STILL_FALLING)) {
             break;
         }
         previous = Some(level);

@@ -1,4 +1,4 @@
-//! Freezes the counts of a group of competitors from their pilots.
+//! Freezes the counts of a block's cases from their pilots.
 
 use pqlab_model::run::CasePlan;
 use pqlab_model::suite::Budget;
@@ -6,12 +6,23 @@ use pqlab_model::suite::Budget;
 use crate::pilot::Pilot;
 
 pub(crate) const LEAST_LAUNCHES: u64 = 5;
-const MOST_LAUNCHES: u64 = 20;
+/// The launches of a block, by its time. A run to a precision stops between them, so it plans more.
+const LAUNCHES_BY_TIME: [u64; 2] = [10, 20];
+const LAUNCHES_TO_A_PRECISION: [u64; 2] = [20, 100];
 /// Measuring time that pays for one more launch.
 const NS_PER_LAUNCH: u64 = 50_000_000;
-/// Short enough that competitors meet the same state of the machine.
-const SLICE_NS: u64 = 5_000_000;
-const LEAD_IN_NS: u64 = 200_000;
+/// About what it takes to start a worker and to warm it up.
+pub(crate) const START_NS: u64 = 10_000_000;
+/// Starting a case's workers takes at most this many times the block's measuring time.
+const STARTING_TIME_FACTOR: u64 = 3;
+/// On a shared machine a slice is about as noisy whatever its length, so many short ones say more.
+const ROUNDS_IN_A_LAUNCH: u64 = 100;
+const SHORTEST_SLICE_NS: u64 = 500_000;
+/// Also that of every runtime with a compiler, which has more to bring back into the caches.
+const LONGEST_SLICE_NS: u64 = 5_000_000;
+const LEAD_IN_NS: u64 = 150_000;
+/// A longer call, with its check, refills the caches in a negligible part of its own time.
+const LONGEST_CALL_WITH_A_LEAD_IN_NS: u64 = 2_500_000;
 /// A case with its checks takes at most this many times its measuring time. Checking an RSA
 /// encapsulation costs some thirty times the call.
 const CHECKED_TIME_FACTOR: u64 = 6;
@@ -19,44 +30,61 @@ const MOST_INPUTS: u64 = 8;
 /// What a launch may spend on more keys than one.
 const INPUTS_NS: u64 = 20_000_000;
 
-/// Competitors get the same launches, rounds and inputs, so that their samples pair up.
-pub(crate) fn freeze(budget: Budget, launches: Option<u32>, pilots: &[Pilot]) -> Vec<CasePlan> {
-    let wanted: Vec<u64> = pilots.iter().map(|pilot| calls_for(budget, pilot)).collect();
-    let fewest = wanted.iter().copied().min().unwrap_or(1);
-    let times =
-        || pilots.iter().zip(&wanted).map(|(pilot, calls)| pilot.call_ns.saturating_mul(*calls));
-    let longest_ns = times().max().unwrap_or(0);
-    let most_launches = match pilots.iter().any(|pilot| pilot.jit) {
-        true => LEAST_LAUNCHES,
-        false => fewest.clamp(LEAST_LAUNCHES, MOST_LAUNCHES),
+/// How many launches a run asks for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Launches {
+    Exactly(u32),
+    ByTime,
+    ToAPrecision,
+}
+
+/// A plan for each case. They have the same launches, but a case that is slow to call or to start
+/// takes part only in the first ones, and so does not hold up the rest.
+pub(crate) fn freeze(cases: &[(Budget, Pilot)], launches: Launches) -> Vec<CasePlan> {
+    let timed_ns =
+        |(budget, pilot): &(Budget, Pilot)| pilot.call_ns.saturating_mul(calls_for(*budget, pilot));
+    let longest_ns = cases.iter().map(timed_ns).max().unwrap_or(0);
+    let launches_of = |budget: Budget, pilot: &Pilot| {
+        let [least, most] = match launches {
+            Launches::Exactly(launches) => return u64::from(launches).max(1),
+            Launches::ByTime if pilot.jit => return LEAST_LAUNCHES,
+            Launches::ByTime => LAUNCHES_BY_TIME,
+            Launches::ToAPrecision if pilot.jit => [LAUNCHES_TO_A_PRECISION[0]; 2],
+            Launches::ToAPrecision => LAUNCHES_TO_A_PRECISION,
+        };
+        let of_block = nearest_quotient(longest_ns, NS_PER_LAUNCH).clamp(least, most);
+        let affordable_starts = longest_ns.saturating_mul(STARTING_TIME_FACTOR)
+            / START_NS.saturating_add(pilot.input_ns);
+        of_block.min(affordable_starts).min(calls_for(budget, pilot)).max(LEAST_LAUNCHES)
     };
-    let affordable = (longest_ns.saturating_add(NS_PER_LAUNCH / 2) / NS_PER_LAUNCH)
-        .clamp(LEAST_LAUNCHES, most_launches);
-    let launches = match (launches.map_or(affordable, u64::from).max(1), budget) {
-        (launches, Budget::Iterations(calls)) => launches.min(calls.max(1)),
-        (launches, Budget::TimeNs(_)) => launches,
+    cases.iter().map(|(budget, pilot)| plan(*budget, pilot, launches_of(*budget, pilot))).collect()
+}
+
+fn plan(budget: Budget, pilot: &Pilot, launches: u64) -> CasePlan {
+    let (launches, calls) = match budget {
+        Budget::Iterations(calls) => (launches.min(calls.max(1)), calls),
+        Budget::TimeNs(_) => {
+            (launches, nearest_quotient(calls_for(budget, pilot), launches).max(1) * launches)
+        }
     };
-    let calls_of = |wanted: u64| match budget {
-        Budget::Iterations(_) => wanted,
-        Budget::TimeNs(_) => (wanted.saturating_add(launches / 2) / launches).max(1) * launches,
-    };
-    let most_in_a_launch = wanted.iter().map(|&calls| calls_of(calls).div_ceil(launches)).max();
-    let rounds =
-        (longest_ns / launches).div_ceil(SLICE_NS).clamp(1, most_in_a_launch.unwrap_or(1).max(1));
-    let dearest_input_ns = pilots.iter().map(|pilot| pilot.input_ns).max().unwrap_or(0);
-    let plan = |(pilot, &wanted): (&Pilot, &u64)| CasePlan {
-        calls: calls_of(wanted),
+    let in_a_launch = (calls / launches).max(1);
+    let launch_ns = in_a_launch.saturating_mul(pilot.call_ns);
+    let shortest_ns = if pilot.jit { LONGEST_SLICE_NS } else { SHORTEST_SLICE_NS };
+    let slice_ns = (launch_ns / ROUNDS_IN_A_LAUNCH).clamp(shortest_ns, LONGEST_SLICE_NS);
+    let rounds = launch_ns.div_ceil(slice_ns).clamp(1, in_a_launch);
+    let has_lead_in = pilot.checked_call_ns <= LONGEST_CALL_WITH_A_LEAD_IN_NS;
+    CasePlan {
+        calls,
         launches: launches as u32,
         rounds: u32::try_from(rounds).unwrap_or(u32::MAX),
-        inputs: inputs_within(INPUTS_NS, dearest_input_ns),
-        lead_in: if pilot.checked_call_ns <= SLICE_NS / 2 {
-            LEAD_IN_NS.div_ceil(pilot.call_ns)
-        } else {
-            0
-        },
+        inputs: inputs_within(INPUTS_NS, pilot.input_ns),
+        lead_in: if has_lead_in { LEAD_IN_NS.div_ceil(pilot.call_ns) } else { 0 },
         estimate_ns: pilot.call_ns,
-    };
-    pilots.iter().zip(&wanted).map(plan).collect()
+    }
+}
+
+fn nearest_quotient(dividend: u64, divisor: u64) -> u64 {
+    dividend.saturating_add(divisor / 2) / divisor
 }
 
 /// As many inputs as can be made in `budget_ns`, and at least one.
@@ -73,16 +101,6 @@ fn calls_for(budget: Budget, pilot: &Pilot) -> u64 {
     }
 }
 
-/// The calls that a plan keeps from one slice. Slices differ by one call at most.
-pub(crate) fn calls_in(plan: &CasePlan, launch: u32, round: u32) -> u64 {
-    share(share(plan.calls, launch, plan.launches), round, plan.rounds)
-}
-
-fn share(total: u64, part: u32, parts: u32) -> u64 {
-    let before = |part: u32| (u128::from(total) * u128::from(part) / u128::from(parts)) as u64;
-    before(part + 1) - before(part)
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -94,22 +112,26 @@ mod tests {
         Pilot { call_ns, checked_call_ns, input_ns: 50_000, first_call_ns: call_ns, jit: false }
     }
 
+    const SECOND: Budget = Budget::TimeNs(1_000_000_000);
+
     #[test]
     fn a_second_of_a_fast_call_is_twenty_launches_of_short_slices() {
-        let plan = freeze(Budget::TimeNs(1_000_000_000), None, &[pilot(10_000, 20_000)])[0];
-        assert_eq!((plan.calls, plan.launches, plan.rounds, plan.inputs), (100_000, 20, 10, 8));
+        let plan = freeze(&[(SECOND, pilot(10_000, 20_000))], Launches::ByTime)[0];
+        assert_eq!((plan.calls, plan.launches, plan.rounds, plan.inputs), (100_000, 20, 100, 8));
     }
 
     #[test]
-    fn a_call_longer_than_the_budget_still_gets_five_launches() {
-        let plan =
-            freeze(Budget::TimeNs(100_000_000), None, &[pilot(3_000_000_000, 3_000_000_000)])[0];
+    fn a_call_longer_than_the_budget_gets_five_launches_and_takes_nothing_from_the_rest() {
+        let (fast, slow) = (pilot(10_000, 20_000), pilot(3_000_000_000, 3_000_000_000));
+        let plans = freeze(&[(SECOND, fast), (SECOND, slow)], Launches::ByTime);
+        assert_eq!(plans[0], freeze(&[(SECOND, fast)], Launches::ByTime)[0]);
+        let plan = plans[1];
         assert_eq!((plan.calls, plan.launches, plan.rounds, plan.lead_in), (5, 5, 1, 0));
     }
 
     #[test]
     fn a_dear_check_cuts_the_count() {
-        let plan = freeze(Budget::TimeNs(1_000_000_000), None, &[pilot(50_000, 3_000_000)])[0];
+        let plan = freeze(&[(SECOND, pilot(50_000, 3_000_000))], Launches::ByTime)[0];
         assert_eq!(plan.calls, 2_000);
     }
 
@@ -122,9 +144,11 @@ mod tests {
             launches in proptest::option::of(1..30u32),
             times in proptest::collection::vec(100..2_000_000u64, 1..4),
         ) {
-            let pilots: Vec<Pilot> = times.iter().map(|&ns| pilot(ns, ns * 2)).collect();
-            for plan in freeze(Budget::Iterations(iterations), launches, &pilots) {
-                let of_launch = |launch| (0..plan.rounds).map(|round| calls_in(&plan, launch, round)).sum();
+            let cases: Vec<_> = times.iter().map(|&ns| (Budget::Iterations(iterations), pilot(ns, ns * 2))).collect();
+            let plans = freeze(&cases, launches.map_or(Launches::ByTime, Launches::Exactly));
+            let rounds = plans.iter().map(|plan| plan.rounds).max().unwrap();
+            for plan in plans {
+                let of_launch = |launch| (0..rounds).map(|round| plan.calls_in_round(launch, round, rounds)).sum();
                 let launches: Vec<u64> = (0..plan.launches).map(of_launch).collect();
                 prop_assert_eq!(launches.iter().sum::<u64>(), iterations);
                 prop_assert!(!launches.contains(&0));

@@ -25,7 +25,7 @@ pub(crate) fn pass(
         worker.run(inputs.into(), pilot.call_ns)?;
     }
     let most_calls = match probe {
-        Probe::Memory | Probe::Sizes => 32,
+        Probe::Memory | Probe::Sizes | Probe::Instructions => 32,
         // Signing's count varies with its retries, and the mean settles slowly.
         Probe::HashShare => 2_000,
     };
@@ -42,6 +42,7 @@ pub(crate) fn missing(probe: Probe, reason: &str) -> Probed {
     Probed::missing(match probe {
         Probe::Memory => format!("no stack or peak heap: {reason}"),
         Probe::Sizes => format!("no encoded sizes: {reason}"),
+        Probe::Instructions => format!("no count of instructions: {reason}"),
         Probe::HashShare => format!("no hash share: {reason}"),
     })
 }

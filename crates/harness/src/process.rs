@@ -11,8 +11,10 @@ use std::time::{Duration, Instant};
 use pqlab_model::case::{Fault, Status};
 use pqlab_model::protocol::{MAX_LINE_BYTES, Reply, Request};
 use pqlab_model::{text, units};
+use pqlab_platform::{HardwareCounter, callgrind};
 use rustix::event::{PollFd, PollFlags, poll};
 use signal_hook::consts::{SIGINT, SIGTERM};
+use tempfile::TempDir;
 
 use crate::placement::Placement;
 use crate::process_group::Group;
@@ -64,6 +66,19 @@ impl Launcher for ProcessLauncher {
     fn launch(&self, program: usize) -> Result<Box<dyn Connection>, Stop> {
         Ok(Box::new(self.start(program)?))
     }
+
+    fn launch_to_count(&self, program: usize) -> Result<Box<dyn Connection>, Stop> {
+        if HardwareCounter::instructions().is_some() {
+            return self.launch(program);
+        }
+        let folder = tempfile::Builder::new().prefix("pqlab-").tempdir().map_err(|error| {
+            Fault::unsupported(format!(
+                "Valgrind needs a temporary folder ({}); set TMPDIR",
+                error.kind()
+            ))
+        })?;
+        Ok(Box::new(self.start_under(program, Some(folder))?))
+    }
 }
 
 impl ProcessLauncher {
@@ -74,17 +89,25 @@ impl ProcessLauncher {
     }
 
     pub(crate) fn start(&self, program: usize) -> Result<Process, Stop> {
-        self.interruption.check()?;
-        let failed = |error| Fault::crashed(format!("the worker did not start: {error}")).into();
-        self.spawn(program).map_err(failed)
+        self.start_under(program, None)
     }
 
-    fn spawn(&self, program: usize) -> io::Result<Process> {
+    /// With a folder for Valgrind's files, under Valgrind.
+    fn start_under(&self, program: usize, valgrind: Option<TempDir>) -> Result<Process, Stop> {
+        self.interruption.check()?;
+        let failed = |error| Fault::crashed(format!("the worker did not start: {error}")).into();
+        self.spawn(program, valgrind).map_err(failed)
+    }
+
+    fn spawn(&self, program: usize, valgrind: Option<TempDir>) -> io::Result<Process> {
         // pqlab's own worker has no thread that runs between requests. A runtime has several.
         let group = if program == 0 { Group::new()? } else { Group::pausing()? };
         let (program, arguments) =
             self.commands[program].split_first().ok_or(ErrorKind::InvalidInput)?;
-        let mut command = Command::new(program);
+        let mut command = match &valgrind {
+            Some(folder) => callgrind::command(folder.path(), program),
+            None => Command::new(program),
+        };
         // In a group of its own a worker does not hear the terminal's Ctrl-C, so that is no crash.
         command.args(arguments).process_group(group.id()).env("RUST_BACKTRACE", "0");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -105,6 +128,7 @@ impl ProcessLauncher {
             complaints: Vec::new(),
             idle: false,
             interruption: self.interruption.clone(),
+            _valgrind_folder: valgrind,
         })
     }
 }
@@ -120,6 +144,7 @@ pub(crate) struct Process {
     /// Whether it answered its last request.
     idle: bool,
     interruption: Interruption,
+    _valgrind_folder: Option<TempDir>,
 }
 
 impl Connection for Process {

@@ -203,12 +203,12 @@ impl Roster {
     }
 
     pub fn unknown(&self, typed: &str) -> NameError {
+        NameError::not_among("implementation", typed, &self.names())
+    }
+
+    pub(crate) fn names(&self) -> Vec<&str> {
         let names = self.members.iter().map(|member| &member.offer.name).chain(&self.unnamed);
-        NameError::not_among(
-            "implementation",
-            typed,
-            &names.map(String::as_str).collect::<Vec<_>>(),
-        )
+        names.map(String::as_str).collect()
     }
 
     pub fn versions(&self) -> BTreeMap<String, String> {
@@ -218,10 +218,20 @@ impl Roster {
 
     /// A fresh worker for the implementation.
     pub fn launch(&self, implementation: &str) -> Result<Worker, Stop> {
+        let connection = self.launcher.launch(self.program_of(implementation)?)?;
+        Ok(Worker::start(connection, self.timeout)?.0)
+    }
+
+    /// A fresh worker that can count its instructions.
+    pub(crate) fn launch_to_count(&self, implementation: &str) -> Result<Worker, Stop> {
+        let connection = self.launcher.launch_to_count(self.program_of(implementation)?)?;
+        Ok(Worker::start(connection, self.timeout)?.0)
+    }
+
+    fn program_of(&self, implementation: &str) -> Result<usize, Fault> {
         let member = self.member(implementation);
         let member = member.ok_or_else(|| Fault::unsupported(self.unknown(implementation).0))?;
-        let program = member.program.clone().map_err(Fault::unsupported)?;
-        Ok(Worker::start(self.launcher.launch(program)?, self.timeout)?.0)
+        member.program.clone().map_err(Fault::unsupported)
     }
 }
 

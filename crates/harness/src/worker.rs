@@ -9,6 +9,9 @@ use pqlab_model::text;
 
 /// A short `--timeout` is for the calls; starting a process gets this long in any case.
 const LEAST_TIME_TO_GREET: Duration = Duration::from_secs(10);
+/// A worker's clock may run this much faster than ours, and be this coarse.
+const CLOCK_RATE_TOLERANCE: f64 = 1.02;
+const CLOCK_STEP_NS: f64 = 1_000_000.0;
 
 /// Starts workers. Tests supply one whose workers follow a script and need no clock.
 pub trait Launcher {
@@ -18,6 +21,11 @@ pub trait Launcher {
     fn describe(&self, program: usize) -> String;
 
     fn launch(&self, program: usize) -> Result<Box<dyn Connection>, Stop>;
+
+    /// The same, under whatever the worker needs to count its instructions.
+    fn launch_to_count(&self, program: usize) -> Result<Box<dyn Connection>, Stop> {
+        self.launch(program)
+    }
 }
 
 /// A live worker. Dropping it ends the worker.
@@ -60,6 +68,8 @@ pub struct Worker {
     /// For the threads of a case that has several, or for a link's relay.
     cpus: Vec<usize>,
     capture: Option<Capture>,
+    /// The calls of the prepared case that may be under way at once. On a link there is no limit.
+    calls_at_once: Option<u32>,
     /// How long the last request took, the worker's own checks included.
     pub(crate) last_wait: Duration,
 }
@@ -74,6 +84,7 @@ impl Worker {
             timeout: timeout.max(LEAST_TIME_TO_GREET),
             cpus: Vec::new(),
             capture: None,
+            calls_at_once: Some(1),
             last_wait: Duration::ZERO,
         };
         match worker.ask(&Request::Hello { protocol: protocol::VERSION }, Duration::ZERO)? {
@@ -126,11 +137,34 @@ impl Worker {
     }
 
     pub fn prepare(&mut self, case: &Case, seed: u64, inputs: u32) -> Result<Prepared, Stop> {
-        let (cpus, capture) = (self.cpus.clone(), self.capture.clone());
-        match self.ask(
-            &Request::Prepare { case: case.clone(), seed, inputs, cpus, capture },
-            Duration::ZERO,
-        )? {
+        self.prepare_with(case, seed, inputs, false, Duration::ZERO)
+    }
+
+    /// `seed` then also fixes the keys and the retries. `input_ns` extends the time-out.
+    pub(crate) fn prepare_repeatably(
+        &mut self,
+        case: &Case,
+        seed: u64,
+        inputs: u32,
+        input_ns: u64,
+    ) -> Result<Prepared, Stop> {
+        let expected = Duration::from_nanos(input_ns.saturating_mul(inputs.into()));
+        self.prepare_with(case, seed, inputs, true, expected)
+    }
+
+    fn prepare_with(
+        &mut self,
+        case: &Case,
+        seed: u64,
+        inputs: u32,
+        repeatable: bool,
+        expected: Duration,
+    ) -> Result<Prepared, Stop> {
+        self.calls_at_once = case.link().is_none().then_some(case.threads());
+        let (case, cpus, capture) = (case.clone(), self.cpus.clone(), self.capture.clone());
+        match self
+            .ask(&Request::Prepare { case, seed, inputs, cpus, capture, repeatable }, expected)?
+        {
             Reply::Prepared(prepared) => Ok(prepared),
             _ => Err(out_of_turn("prepare")),
         }
@@ -161,7 +195,25 @@ impl Worker {
         if samples.ns.iter().all(|&ns| ns == 0) {
             return Err(broken("says that its calls took no time; it needs a finer clock"));
         }
+        self.confirm_times_fit(&samples.ns)?;
         Ok(samples)
+    }
+
+    /// Calls cannot have taken longer than the request that made them.
+    fn confirm_times_fit(&self, ns: &[u64]) -> Result<(), Stop> {
+        let Some(at_once) = self.calls_at_once else { return Ok(()) };
+        let claimed_ns: f64 = ns.iter().map(|&ns| ns as f64).sum();
+        let waited_ns = self.last_wait.as_nanos() as f64;
+        if claimed_ns / f64::from(at_once) <= waited_ns * CLOCK_RATE_TOLERANCE + CLOCK_STEP_NS {
+            return Ok(());
+        }
+        Err(Fault::wrong_answer(format!(
+            "the worker says that its calls took {:.3} ms, yet it answered within {:.3} ms; `ns` \
+             must be each call's own time, in nanoseconds",
+            claimed_ns / 1e6,
+            waited_ns / 1e6
+        ))
+        .into())
     }
 
     pub(crate) fn probe(

@@ -5,8 +5,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use pqlab_harness::roster::Roster;
+use pqlab_harness::select::Selection;
 use pqlab_harness::worker::{Connection, Launcher, Stop};
-use pqlab_harness::{RunError, Scheduler, select};
+use pqlab_harness::{RunError, Scheduler, StillNeeded, blocks};
 use pqlab_model::case::Fault;
 use pqlab_model::protocol::{
     Evidence, Hello, Offer, Prepared, Reply, Request, Samples, Vector, VectorOutput,
@@ -15,8 +16,11 @@ use pqlab_model::run::{Header, Record, Run};
 use pqlab_model::suite::Budget;
 
 const STEADY_NS: u64 = 10_000;
-/// A script that gives this time has the reference loop slow down with it.
-const ON_A_SLOW_CORE_NS: u64 = 17_001;
+/// A script that gives this time has the turn's last call lose the CPU, for `LOSS_NS`.
+const LAST_IS_INTERRUPTED: u64 = 0;
+const LOSS_NS: u64 = 4_000_000;
+/// In each of five launches, each case has four slices.
+const CALLS: u64 = 1_000;
 
 /// A `run` request, as a script sees it.
 struct Turn {
@@ -56,7 +60,17 @@ impl Connection for Fake {
         let only_vector = Vector { public_key: vec![], secret_key: vec![], output };
         let offer = |name: &str| Offer {
             name: name.into(),
-            algorithms: vec!["X25519".into()],
+            algorithms: [
+                "X25519",
+                "ML-KEM-512",
+                "ML-KEM-768",
+                "ML-KEM-1024",
+                "Kyber512",
+                "Kyber768",
+                "Kyber1024",
+            ]
+            .map(Into::into)
+            .into(),
             ..Offer::default()
         };
         let reply = match request {
@@ -73,12 +87,9 @@ impl Connection for Fake {
                 let number = self.turns.replace_with(|turns| *turns + 1);
                 let (ns, lost) = (self.script)(&Turn { number, made: self.made })?;
                 self.made += calls;
-                let (wall_ns, cpu_ns) = (Some(1000), Some((1000.0 * (1.0 - lost)) as u64));
-                let reference_ns = Some(if ns == ON_A_SLOW_CORE_NS { 3_400 } else { 2_000 });
-                let evidence = Evidence { wall_ns, cpu_ns, reference_ns, ..Evidence::default() };
-                let samples =
-                    Samples { ns: vec![ns; *calls as usize], evidence, ..Samples::default() };
-                return Ok((Reply::Samples(samples), Duration::from_nanos(ns * calls)));
+                let samples = samples(*calls as usize, ns, lost);
+                let waited = Duration::from_nanos(samples.ns.iter().sum());
+                return Ok((Reply::Samples(samples), waited));
             }
             _ => Reply::Prepared(Prepared::default()),
         };
@@ -86,19 +97,46 @@ impl Connection for Fake {
     }
 }
 
+/// As a runner gives them, with evidence on the whole slice alone.
+fn samples(calls: usize, each_ns: u64, lost_share: f64) -> Samples {
+    let mut ns = vec![each_ns; calls];
+    let mut lost_ns = ((each_ns * calls as u64) as f64 * lost_share) as u64;
+    if each_ns == LAST_IS_INTERRUPTED {
+        ns.fill(STEADY_NS);
+        (ns[calls - 1], lost_ns) = (STEADY_NS + LOSS_NS, LOSS_NS);
+    }
+    let wall_ns: u64 = ns.iter().sum();
+    let evidence =
+        Evidence { wall_ns: Some(wall_ns), cpu_ns: Some(wall_ns - lost_ns), ..Evidence::default() };
+    Samples { ns, evidence, ..Samples::default() }
+}
+
 fn roster(script: Script) -> Roster {
     Roster::call(Box::new(Fake { script, turns: Rc::default(), made: 0 }), Duration::from_secs(1))
         .unwrap()
 }
 
-/// Three competitors, with five launches of three rounds at the steady speed.
+/// Three competitors.
 fn new_run(seed: u64) -> Run {
-    let suite = "[[primitives]]\nalgorithms = 'x25519'\noperations = 'encaps'".parse().unwrap();
-    let cases = select::cases(&suite, &roster(steady)).unwrap();
-    Run::new(Header::new("test".into(), seed, Budget::Iterations(7_500), cases))
+    run_of("algorithms = 'x25519'\noperations = 'encaps'", seed)
+}
+
+fn run_of(table: &str, seed: u64) -> Run {
+    let (suite, roster) = (format!("[[primitives]]\n{table}").parse().unwrap(), roster(steady));
+    let mut header = Header::new("test".into(), seed, Budget::Iterations(CALLS), Vec::new());
+    blocks::arrange(&mut header, &Selection::of(&suite, &roster).unwrap(), &roster);
+    Run::new(header)
 }
 
 fn complete(run: &mut Run, script: Script) -> (Vec<Record>, Result<(), RunError>) {
+    complete_until(run, script, None)
+}
+
+fn complete_until(
+    run: &mut Run,
+    script: Script,
+    still_needed: Option<StillNeeded>,
+) -> (Vec<Record>, Result<(), RunError>) {
     let mut saved = Vec::new();
     let mut save = |record: &Record| {
         saved.push(record.clone());
@@ -109,6 +147,7 @@ fn complete(run: &mut Run, script: Script) -> (Vec<Record>, Result<(), RunError>
         roster: &roster(script),
         cpus: &[],
         capture: None,
+        still_needed,
         save: &mut save,
         observe: &mut |_| {},
     }
@@ -134,13 +173,55 @@ fn turns(seed: u64) -> Vec<usize> {
 }
 
 #[test]
-fn competitors_take_turns_in_a_balanced_order_that_the_seed_decides() {
+fn competitors_take_turns_in_an_order_that_the_seed_decides() {
     let order = turns(1);
-    assert_eq!(order.len(), 3 * 5 * 3);
+    assert_eq!(order.len(), 3 * 5 * 4);
     assert!(order.chunks(3).all(|round| (0..3).all(|case| round.contains(&case))));
-    assert_eq!(order.chunks(3).filter(|round| round[0] == 0).count(), 5);
     assert_eq!(order, turns(1));
     assert_ne!(order, turns(2));
+}
+
+#[test]
+fn algorithms_and_operations_share_every_round_with_their_classical_cases() {
+    let mut run = run_of("algorithms = ['ml-kem-512', 'kyber512']\nimplementations = 'b'", 1);
+    let (saved, _) = complete(&mut run, steady);
+    let slices =
+        saved.iter().filter_map(|it| if let Record::Slice(it) = it { Some(it.case) } else { None });
+    let slices: Vec<usize> = slices.collect();
+    assert_eq!((run.cases().count(), run.results.len(), slices.len()), (6, 9, 9 * 5 * 4));
+    assert!(slices.chunks(9).all(|round| (0..9).all(|case| round.contains(&case))));
+    let classical = &run.header.cases[run.header.roles[1].classical.unwrap()];
+    assert_eq!(classical.to_string(), "X25519 encaps on b");
+}
+
+const LARGE: &str = "algorithms = ['ml-kem-*', 'kyber*']\noperations = 'keygen'";
+
+#[test]
+fn a_large_suite_runs_in_blocks_that_each_have_their_baselines_and_take_launches_in_turn() {
+    let mut run = run_of(LARGE, 1);
+    let (saved, _) = complete(&mut run, steady);
+    let (blocks, roles) = (run.header.blocks(), &run.header.roles);
+    assert_eq!(blocks.iter().map(Vec::len).collect::<Vec<_>>(), [15 + 3, 3 + 3]);
+    assert!(roles[..18].iter().all(|role| roles[role.classical.unwrap()].block == role.block));
+    let launch = |record: &Record| {
+        if let Record::Launch { launch, .. } = record { Some(*launch) } else { None }
+    };
+    assert!(saved.iter().filter_map(launch).is_sorted());
+}
+
+#[test]
+fn a_case_that_is_precise_enough_ends_early_and_its_file_opens() {
+    let mut run = new_run(1);
+    let header = serde_json::to_string(&run.header).unwrap();
+    let needs_only_the_first: StillNeeded = |run, cases| match run.results[0].launches.len() {
+        ..2 => cases.into(),
+        _ => vec![0],
+    };
+    let (saved, _) = complete_until(&mut run, steady, Some(needs_only_the_first));
+    assert_eq!(run.results.iter().map(|it| it.launches.len()).collect::<Vec<_>>(), [5, 2, 2]);
+    let lines = saved.iter().map(|record| serde_json::to_string(record).unwrap());
+    let file = [header].into_iter().chain(lines).collect::<Vec<_>>().join("\n");
+    assert_eq!(Run::from_reader(file.as_bytes()).unwrap(), run);
 }
 
 #[test]
@@ -151,21 +232,21 @@ fn a_slow_start_is_warmed_away_in_every_launch() {
     })
     .1
     .unwrap();
-    assert_eq!(times(&run), [STEADY_NS; 3 * 7_500]);
+    assert_eq!(times(&run), [STEADY_NS; 3 * CALLS as usize]);
 }
 
 #[test]
 fn a_disturbed_slice_is_repeated() {
     let mut run = new_run(1);
     let script: Script = |turn| {
-        Ok(if turn.made > 400 && turn.number % 4 == 0 {
+        Ok(if turn.made > 150 && turn.number > 40 && turn.number % 4 == 0 {
             (2 * STEADY_NS, 0.5)
         } else {
             (STEADY_NS, 0.0)
         })
     };
     complete(&mut run, script).1.unwrap();
-    assert_eq!(times(&run), [STEADY_NS; 3 * 7_500]);
+    assert_eq!(times(&run), [STEADY_NS; 3 * CALLS as usize]);
     assert!(run.results.iter().flat_map(|result| result.slices()).any(|slice| slice.repeats > 0));
 }
 
@@ -182,22 +263,16 @@ fn a_slow_slice_without_outside_evidence_is_kept() {
 }
 
 #[test]
-fn a_slow_core_is_waited_for_but_not_for_ever() {
+fn a_call_that_lost_the_cpu_is_counted_and_another_takes_its_place() {
     let mut run = new_run(1);
-    complete(&mut run, |turn| {
-        Ok((if (60..75).contains(&turn.number) { ON_A_SLOW_CORE_NS } else { STEADY_NS }, 0.0))
-    })
-    .1
-    .unwrap();
-    assert_eq!(times(&run), [STEADY_NS; 3 * 7_500]);
-
-    let mut run = new_run(1);
-    complete(&mut run, |turn| {
-        Ok((if turn.number >= 60 { ON_A_SLOW_CORE_NS } else { STEADY_NS }, 0.0))
-    })
-    .1
-    .unwrap();
-    assert!(run.unfinished() == 0 && times(&run).contains(&ON_A_SLOW_CORE_NS));
+    let script: Script = |turn| {
+        let strikes = turn.number > 40 && turn.made > 150 && turn.number % 4 == 0;
+        Ok((if strikes { LAST_IS_INTERRUPTED } else { STEADY_NS }, 0.0))
+    };
+    complete(&mut run, script).1.unwrap();
+    assert_eq!(times(&run), [STEADY_NS; 3 * CALLS as usize]);
+    let slices = || run.results.iter().flat_map(|result| result.slices());
+    assert!(slices().any(|it| it.interrupted == 1) && slices().all(|it| it.repeats == 0));
 }
 
 #[test]
@@ -227,7 +302,7 @@ fn a_run_that_is_cut_after_any_record_resumes_to_the_planned_counts() {
         let mut run = new_run(1);
         saved[..cut].iter().for_each(|record| run.apply(record.clone()).unwrap());
         complete(&mut run, steady).1.unwrap();
-        assert_eq!((run.unfinished(), times(&run).len()), (0, 3 * 7_500), "cut at {cut}");
+        assert_eq!((run.unfinished(), times(&run).len()), (0, 3 * CALLS as usize), "cut at {cut}");
     }
 }
 
@@ -238,5 +313,19 @@ fn competitors_whose_saved_plans_disagree_start_again() {
     saved[..3].iter().for_each(|start| run.apply(start.clone()).unwrap());
     run.results[2].start.as_mut().unwrap().plan.rounds = 0;
     complete(&mut run, steady).1.unwrap();
-    assert_eq!((run.unfinished(), times(&run).len()), (0, 3 * 7_500));
+    assert_eq!((run.unfinished(), times(&run).len()), (0, 3 * CALLS as usize));
+}
+
+#[test]
+fn a_stop_within_a_launch_has_the_whole_block_do_that_launch_again() {
+    let (saved, _) = complete(&mut run_of(LARGE, 1), steady);
+    let first_finish = saved.iter().position(|it| matches!(it, Record::Finish { .. })).unwrap();
+    let mut run = run_of(LARGE, 1);
+    saved[..first_finish - 1].iter().for_each(|record| run.apply(record.clone()).unwrap());
+    let (resumed, _) = complete(&mut run, steady);
+    let launches = resumed.iter().filter(|it| matches!(it, Record::Launch { launch: 4, .. }));
+    assert_eq!(
+        (launches.count(), run.unfinished(), times(&run).len()),
+        (24, 0, 24 * CALLS as usize)
+    );
 }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use pqlab_harness::Scheduler;
 use pqlab_harness::roster::Roster;
+use pqlab_harness::select::Selection;
 use pqlab_harness::worker::{Connection, Launcher, Stop};
-use pqlab_harness::{Scheduler, select};
 use pqlab_model::protocol::{
     Evidence, Hello, Offer, Prepared, Reply, Request, Samples, Vector, VectorOutput,
 };
@@ -77,12 +78,20 @@ fn measure(check_ns: u64, call: fn(u64) -> (u64, Option<u64>)) -> (Vec<u64>, Opt
 fn measure_on(runtime: Runtime) -> (Vec<u64>, Option<u64>) {
     let roster = Roster::call(Box::new(runtime), Duration::from_secs(1)).unwrap();
     let suite = "[[primitives]]\nalgorithms = 'ed25519'\noperations = 'sign'".parse().unwrap();
-    let cases = select::cases(&suite, &roster).unwrap();
+    let cases = Selection::of(&suite, &roster).unwrap().cases;
     let mut run = Run::new(Header::new("test".into(), 1, Budget::Iterations(CALLS as u64), cases));
     let (save, observe) = (&mut |_: &_| Ok(()), &mut |_: pqlab_harness::Event<'_>| {});
-    Scheduler { run: &mut run, roster: &roster, cpus: &[], capture: None, save, observe }
-        .complete()
-        .unwrap();
+    Scheduler {
+        run: &mut run,
+        roster: &roster,
+        cpus: &[],
+        capture: None,
+        still_needed: None,
+        save,
+        observe,
+    }
+    .complete()
+    .unwrap();
     let result = &run.results[0];
     let times = result.slices().flat_map(|slice| slice.samples.ns.clone()).collect();
     (times, result.start.as_ref().unwrap().first_call_ns)

@@ -36,6 +36,14 @@ impl Algorithm {
         std::iter::once(self).chain(&self.parts)
     }
 
+    /// A hybrid is post-quantum if either half is.
+    pub fn is_post_quantum(&self) -> bool {
+        match &self.parts[..] {
+            [] => self.standing != Standing::Classical,
+            halves => halves.iter().any(Self::is_post_quantum),
+        }
+    }
+
     pub fn operations(&self) -> [Operation; 3] {
         match self.kind {
             AlgorithmType::Kem => [Operation::Keygen, Operation::Encaps, Operation::Decaps],

@@ -4,10 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::handshake::{DEFAULT_IMPLEMENTATION, HandshakeCase, Stack};
+use crate::algorithm::{Algorithm, AlgorithmType};
+use crate::handshake::{DEFAULT_IMPLEMENTATION, HandshakeCase, Protocol, Stack};
 use crate::link::Link;
 use crate::{catalogue, word_enum};
 
+/// Runs a baseline algorithm for the implementations that lack it.
+pub const USUAL_BASELINE_IMPLEMENTATION: &str = "aws-lc";
 /// The longest message that a case may sign.
 pub const MAX_MESSAGE_BYTES: u64 = 1 << 30;
 
@@ -69,7 +72,7 @@ impl Case {
         self.handshake()?.link.as_ref()
     }
 
-    /// What the case shares with the competitors that it is interleaved with.
+    /// What the case shares with its competitors, from which no block or shard separates it.
     pub fn contest(&self) -> Self {
         self.work().unaltered().on_one_thread()
     }
@@ -98,6 +101,34 @@ impl Case {
             {
                 algorithm.clone_from(original);
             }
+        }
+        self
+    }
+
+    /// The same work with `algorithm` in the place of the case's own of that type, if it has one.
+    pub fn with_algorithm(&self, algorithm: &Algorithm) -> Option<Self> {
+        let name = algorithm.name.clone();
+        match (self, algorithm.kind) {
+            (Self::Primitive(case), kind) if case.algorithm_type() == Some(kind) => {
+                let keys = case.keys.map(|form| form.for_call(algorithm, case.operation));
+                Some(Self::Primitive(PrimitiveCase { algorithm: name, keys, ..case.clone() }))
+            }
+            (Self::Primitive(_), _) => None,
+            (Self::Handshake(case), _) if case.protocol != Protocol::Tls => None,
+            (Self::Handshake(case), AlgorithmType::Kem) => {
+                Some(Self::Handshake(HandshakeCase { kem: name, ..case.clone() }))
+            }
+            (Self::Handshake(case), AlgorithmType::Signature) => {
+                let chain = case.classical().chain;
+                Some(Self::Handshake(HandshakeCase { signature: name, chain, ..case.clone() }))
+            }
+        }
+    }
+
+    pub fn on_implementation(mut self, name: &str) -> Self {
+        match &mut self {
+            Self::Primitive(case) => case.implementation = name.into(),
+            Self::Handshake(case) => case.implementation = name.into(),
         }
         self
     }
@@ -145,6 +176,15 @@ pub struct PrimitiveCase {
 }
 
 impl PrimitiveCase {
+    /// `None` for the key generation of an algorithm that is not known here.
+    pub fn algorithm_type(&self) -> Option<AlgorithmType> {
+        match self.operation {
+            Operation::Keygen => Some(catalogue::find(&self.algorithm).ok()?.kind),
+            Operation::Encaps | Operation::Decaps => Some(AlgorithmType::Kem),
+            Operation::Sign | Operation::Verify => Some(AlgorithmType::Signature),
+        }
+    }
+
     /// For a case on `X+part`, the same case on `X` as its makers ship it.
     pub fn on_stock(&self) -> Option<Self> {
         let (stock, _) = self.implementation.split_once('+')?;
@@ -171,6 +211,10 @@ impl Operation {
         self != Self::Keygen
     }
 
+    pub fn takes_secret_key(self) -> bool {
+        matches!(self, Self::Decaps | Self::Sign)
+    }
+
     pub fn takes_message(self) -> bool {
         matches!(self, Self::Sign | Self::Verify)
     }
@@ -183,6 +227,31 @@ word_enum! {
         Ready = "ready",
         /// Encoded, so that the call includes parsing.
         Bytes = "bytes",
+        /// The standard's seed, so that the call includes generating the secret key from it.
+        Seed = "seed",
+    }
+}
+
+impl KeyForm {
+    /// This form, or `Bytes` in place of `Seed` where the call's key has no seed.
+    pub fn for_call(self, algorithm: &Algorithm, operation: Operation) -> Self {
+        let has_seed = operation.takes_secret_key() && algorithm.seed_bytes.is_some();
+        if self == Self::Seed && !has_seed { Self::Bytes } else { self }
+    }
+}
+
+word_enum! {
+    /// What a call's key holds. Libraries differ in that for one key form, and so in their work.
+    KeyContent, "key content" {
+        /// The parsed key, and the public matrix that a lattice scheme expands from it.
+        ExpandedMatrix = "expanded-matrix",
+        /// The library's own key object, with no matrix.
+        ParsedKey = "parsed-key",
+        /// The encoding alone.
+        Bytes = "bytes",
+        /// The encoding, which the call also tests for being a consistent key pair.
+        ValidatedBytes = "validated-bytes",
+        Seed = "seed",
     }
 }
 

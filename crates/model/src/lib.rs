@@ -7,6 +7,7 @@ pub mod case;
 pub mod catalogue;
 pub mod check;
 pub mod crossing;
+mod grouping;
 pub mod handshake;
 pub mod liboqs;
 pub mod link;
@@ -20,3 +21,5 @@ pub mod suite;
 pub mod text;
 pub mod units;
 pub mod unlisted;
+
+pub use self::grouping::grouped;

@@ -10,8 +10,21 @@ word_enum! {
         HashShare = "hash_share",
         /// The DER of a real key pair.
         Sizes = "sizes",
+        Instructions = "instructions",
     }
 }
+
+word_enum! {
+    InstructionSource, "instruction source" {
+        /// The CPU's own counter of retired instructions, in user mode.
+        Pmu = "pmu",
+        /// Valgrind's Callgrind, whose simulated CPU may lack some of the real one's features.
+        Valgrind = "valgrind",
+    }
+}
+
+/// Two counts from one build, one source and one seed agree within this share.
+pub const INSTRUCTION_TOLERANCE: f64 = 0.001;
 
 /// What was not asked for, or cannot be had, is `None`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +46,22 @@ pub struct Probed {
     pub pkcs8_expanded_bytes: Option<usize>,
     /// Why a figure that was asked for is missing.
     pub not_measured: Vec<String>,
+    #[serde(flatten)]
+    pub counted: InstructionCount,
+}
+
+/// All `None` unless instructions were counted.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct InstructionCount {
+    /// The mean for one call.
+    pub instructions: Option<f64>,
+    pub instruction_source: Option<InstructionSource>,
+    pub instruction_calls: Option<u64>,
+    /// Which of the library's code was counted, where the library tells.
+    pub instruction_code_path: Option<String>,
+    /// The CPU features that the library saw meanwhile, and chose its code by.
+    pub instruction_cpu_features: Option<Vec<String>>,
 }
 
 impl Probed {
@@ -53,6 +82,7 @@ impl Probed {
             pkcs8_seed_bytes: self.pkcs8_seed_bytes.or(other.pkcs8_seed_bytes),
             pkcs8_expanded_bytes: self.pkcs8_expanded_bytes.or(other.pkcs8_expanded_bytes),
             not_measured: [self.not_measured, other.not_measured].concat(),
+            counted: if self.counted.instructions.is_some() { self.counted } else { other.counted },
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::algorithm::{Algorithm, Sizes, Standing};
-use crate::case::{Case, Fault};
+use crate::case::{Case, Fault, KeyContent};
 use crate::crossing::{Crossings, Emulation};
 use crate::handshake::Wire;
 use crate::probe::{Probe, Probed};
@@ -44,6 +44,9 @@ pub enum Request {
         cpus: Vec<usize>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         capture: Option<Capture>,
+        /// Derive all the library's randomness from `seed`, so that keys and retries repeat.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        repeatable: bool,
     },
     /// Time `calls` calls of the prepared case, one by one, and check their outputs.
     Run {
@@ -110,6 +113,9 @@ pub struct Offer {
     /// Whether its code is compiled as it runs, and so needs a long warm-up.
     #[serde(default)]
     pub jit: bool,
+    /// Whether it takes cases whose secret key is a seed.
+    #[serde(default)]
+    pub seed_keys: bool,
     /// The threads that share each signature, if several. It then only signs, and only where named.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signing_threads: Option<u32>,
@@ -199,6 +205,11 @@ pub struct Prepared {
     pub cycle_source: Option<CycleSource>,
     /// Which of the library's code runs, where the library tells.
     pub code_path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key_holds: Option<KeyContent>,
+    /// Set where the library was built to be slower than its makers build it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub under_optimised: bool,
     /// What a handshake sends.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wire: Option<Wire>,
@@ -228,6 +239,9 @@ pub struct Samples {
     pub server_cpu_ns: Vec<u64>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub last_byte_ns: Vec<u64>,
+    /// The part of each call's time for which the worker had lost the CPU. No run file holds it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost_ns: Vec<u64>,
     #[serde(default)]
     pub evidence: Evidence,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -238,9 +252,9 @@ pub struct Samples {
 }
 
 impl Samples {
-    pub fn series_mut(&mut self) -> [&mut Vec<u64>; 5] {
-        let Self { ns, cycles, client_cpu_ns, server_cpu_ns, last_byte_ns, .. } = self;
-        [ns, cycles, client_cpu_ns, server_cpu_ns, last_byte_ns]
+    pub fn series_mut(&mut self) -> [&mut Vec<u64>; 6] {
+        let Self { ns, cycles, client_cpu_ns, server_cpu_ns, last_byte_ns, lost_ns, .. } = self;
+        [ns, cycles, client_cpu_ns, server_cpu_ns, last_byte_ns, lost_ns]
     }
 }
 

@@ -66,9 +66,11 @@ impl Setting {
         let build = |Self { build, .. }: &Self| {
             format!("pqlab {} by {} at opt-level {}", build.pqlab, build.rustc, build.opt_level)
         };
+        let flags = |setting: &Self| format!("`{}`", setting.build.flags);
         differ("CPU", cpu(self), cpu(now))
             .or_else(|| differ("CPU's feature set", features(self), features(now)))
             .or_else(|| differ("build", build(self), build(now)))
+            .or_else(|| differ("set of build flags", flags(self), flags(now)))
             .or_else(|| {
                 self.implementations.iter().find_map(|(name, then)| {
                     let now = now.implementations.get(name)?;

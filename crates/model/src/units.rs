@@ -79,6 +79,14 @@ pub fn parse_percent(text: &str) -> Result<f64, UnitError> {
     }
 }
 
+/// The half-width of an interval, as a share.
+pub fn parse_precision(text: &str) -> Result<f64, UnitError> {
+    match parse_percent(text) {
+        Ok(share) if 0.0 < share && share <= 1.0 => Ok(share),
+        _ => refuse(text, "is not a percentage above 0% and up to 100%; write one like 2%"),
+    }
+}
+
 /// A whole number from `least` to `most`.
 pub fn parse_count(text: &str, least: u64, most: u64) -> Result<u64, UnitError> {
     match text.trim().replace('_', "").parse() {

@@ -4,6 +4,7 @@
 //! Internal to pqlab: this Rust API may change in any release.
 
 mod activity;
+pub mod callgrind;
 #[cfg(not(target_os = "linux"))]
 mod elsewhere;
 pub mod heap;
@@ -18,5 +19,5 @@ pub use self::activity::{Activity, activity_during};
 use self::elsewhere as os;
 #[cfg(target_os = "linux")]
 use self::linux as os;
-pub use self::machine::machine;
-pub use self::os::{HardwareCycles, cpus_by_merit};
+pub use self::machine::{cpu_features, machine};
+pub use self::os::{HardwareCounter, cpus_by_merit};

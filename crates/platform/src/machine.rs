@@ -11,13 +11,14 @@ pub fn machine() -> Machine {
     Machine {
         architecture: std::env::consts::ARCH.into(),
         logical_cpus: std::thread::available_parallelism().ok().map(usize::from),
-        features: features(),
+        features: cpu_features(),
         kernel: format!("{name} {release}"),
         ..os::machine()
     }
 }
 
-fn features() -> Vec<String> {
+/// The extensions that matter to cryptography, of those that this process sees.
+pub fn cpu_features() -> Vec<String> {
     #[allow(unused_macros)]
     macro_rules! detected {
         ($test:ident: $($feature:tt)+) => {

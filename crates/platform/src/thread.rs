@@ -13,13 +13,22 @@ pub fn cpu_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
-/// Of the whole process, where the system does not count for each thread.
+/// How often the scheduler has taken the CPU from the thread.
 pub fn involuntary_switches() -> u64 {
+    usage().ru_nivcsw as u64
+}
+
+/// How often the thread has given up the CPU to wait.
+pub fn voluntary_switches() -> u64 {
+    usage().ru_nvcsw as u64
+}
+
+/// Of the whole process, where the system does not count for each thread.
+fn usage() -> libc::rusage {
     let mut usage = MaybeUninit::<libc::rusage>::zeroed();
     // SAFETY: the pointer is to a whole `rusage`, for which all zeros is valid if the call fails.
-    let usage = unsafe {
+    unsafe {
         libc::getrusage(crate::os::thread::USAGE, usage.as_mut_ptr());
         usage.assume_init()
-    };
-    usage.ru_nivcsw as u64
+    }
 }

@@ -11,6 +11,7 @@ use pqlab_backends::{Implementation, Loaded, Registry, Result};
 use pqlab_model::algorithm::Algorithm;
 use pqlab_model::case::{Case, Operation};
 use pqlab_model::protocol::{CycleSource, Evidence, Offer, Reply, Request, Samples};
+use pqlab_model::run::Run;
 use pqlab_worker::Session;
 use pqlab_worker::planted::Truth;
 
@@ -48,13 +49,19 @@ fn strike(fault: &str, samples: &mut Samples) {
         }
         "overflow" => _ = recurse(0),
         "hang" => hang(),
+        "hang-later" if second_launch_has_begun() => hang(),
         "rubbish" => println!("Segmentation \u{7}fault?"),
         "flood" => while std::io::stdout().write_all(&[b'x'; 1 << 16]).is_ok() {},
         "miscount" => samples.ns.push(1),
-        "three-seconds" => {
-            (samples.ns, samples.cycles) = (vec![3_000_000_000; calls], vec![9_000_000_000; calls])
+        "many-cycles" => samples.cycles = vec![9_000_000_000; calls],
+        "claims-a-second" => samples.ns = vec![1_000_000_000; calls],
+        "claims-nanoseconds" => {
+            samples.ns = vec![10; calls];
+            samples.lost_ns.clear();
+            samples.evidence = Evidence::default();
         }
         "busy" => {
+            samples.lost_ns.clear();
             samples.evidence = Evidence {
                 wall_ns: Some(200),
                 cpu_ns: Some(100),
@@ -64,6 +71,14 @@ fn strike(fault: &str, samples: &mut Samples) {
         }
         _ => {}
     }
+}
+
+/// Of the run.jsonl in this folder, or in the one folder inside the third argument.
+fn second_launch_has_begun() -> bool {
+    let inside = |outer| Some(std::fs::read_dir(outer).ok()?.next()?.ok()?.path());
+    let folder = std::env::args_os().nth(3).and_then(inside).unwrap_or_default();
+    let run = Run::read(&folder.join("run.jsonl"));
+    run.is_ok_and(|run| run.results.iter().any(|it| it.launches.len() > 1))
 }
 
 fn recurse(depth: u64) -> u64 {

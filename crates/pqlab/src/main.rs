@@ -4,6 +4,7 @@ mod build;
 mod cache;
 mod capture;
 mod commands;
+mod gate;
 mod hosts;
 mod liboqs;
 mod measure;

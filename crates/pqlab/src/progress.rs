@@ -3,75 +3,71 @@
 use std::time::Instant;
 
 use pqlab_harness::Event;
+use pqlab_harness::roster::Roster;
 use pqlab_model::link::Link;
+use pqlab_model::probe::Probe;
+use pqlab_model::run::Run;
 use pqlab_model::suite::Budget;
 
 use crate::meter::Meter;
 use crate::output::tell;
 
-const JIT_SECONDS_A_CASE: f64 = 10.0;
-/// The first guess counts for this many measured cases.
-const WEIGHT_OF_GUESS: f64 = 3.0;
+const SECONDS_TO_LAUNCH_A_CASE: f64 = 0.2;
+const SECONDS_FOR_A_JIT: f64 = 10.0;
+const SECONDS_TO_COUNT_INSTRUCTIONS: f64 = 1.5;
+/// The first guess counts as much as this share of the run that is done.
+const WEIGHT_OF_GUESS: f64 = 0.1;
 
 pub struct Progress {
     meter: Meter,
     started: Instant,
-    guessed_seconds_a_case: f64,
-    cases: usize,
-    finished: usize,
-    group: (String, usize),
+    guessed_seconds: f64,
 }
 
 impl Progress {
-    /// `on_a_jit` of the cases must wait for a compiler in every launch, and others for `links`.
-    pub fn start(cases: usize, on_a_jit: usize, links: &[&Link], budget: Budget) -> Self {
-        let on_links: f64 = links.iter().map(|link| seconds_on(link, budget)).sum();
-        // Checks take about twice as long as the calls, and launching has a cost of its own.
-        let guessed_seconds_a_case = match budget {
-            Budget::TimeNs(ns) => 0.15 + 3.0 * ns as f64 / 1e9,
-            Budget::Iterations(calls) => 0.15 + 3e-4 * calls as f64,
-        } + (JIT_SECONDS_A_CASE * on_a_jit as f64 + on_links)
-            / cases as f64;
-        let estimate = spoken(guessed_seconds_a_case * cases as f64);
-        let premise = match budget {
+    pub fn start(run: &Run, roster: &Roster) -> Self {
+        let waiting = (0..run.results.len()).filter(|&case| run.results[case].outcome.is_none());
+        let guessed_seconds = waiting.map(|case| seconds_for(case, run, roster)).sum();
+        let bound = if run.header.precision.is_some() { "at most about" } else { "about" };
+        let premise = match run.header.budget {
             Budget::TimeNs(_) => "",
             Budget::Iterations(_) => ", if a call takes 0.1 ms",
         };
-        tell(format_args!(
-            "Measuring {cases} case{}: about {estimate}{premise}.",
-            if cases == 1 { "" } else { "s" }
-        ));
-        Self {
-            meter: Meter::new(),
-            started: Instant::now(),
-            guessed_seconds_a_case,
-            cases,
-            finished: 0,
-            group: Default::default(),
-        }
+        let (cases, estimate) = (run.unfinished(), spoken(guessed_seconds));
+        let plural = if cases == 1 { "" } else { "s" };
+        tell(format_args!("Measuring {cases} case{plural}: {bound} {estimate}{premise}."));
+        Self { meter: Meter::new(), started: Instant::now(), guessed_seconds }
     }
 
     pub fn observe(&mut self, event: Event<'_>) {
         match event {
-            Event::Group { work, cases } => {
-                self.finished += self.group.1;
-                self.group = (work.to_string(), cases);
-                self.draw(0.0);
+            Event::Progress { done, case } => {
+                let spent =
+                    self.started.elapsed().as_secs_f64() + WEIGHT_OF_GUESS * self.guessed_seconds;
+                let left = spoken(spent / (done + WEIGHT_OF_GUESS) * (1.0 - done));
+                self.meter.show(done, format!("{:.0}%, about {left} left: {case}", 100.0 * done));
             }
-            Event::Round { share_of_group } => self.draw(share_of_group),
             Event::Failed { case, fault } => self.meter.tell(format_args!("{case}: {fault}")),
         }
     }
+}
 
-    fn draw(&mut self, share_of_group: f64) {
-        let done = self.finished as f64 + share_of_group * self.group.1 as f64;
-        let spent =
-            self.started.elapsed().as_secs_f64() + WEIGHT_OF_GUESS * self.guessed_seconds_a_case;
-        let left = spoken(spent / (done + WEIGHT_OF_GUESS) * (self.cases as f64 - done));
-        let message =
-            format!("{}/{} cases, about {left} left: {}", self.finished, self.cases, self.group.0);
-        self.meter.show(done / self.cases as f64, message);
-    }
+fn seconds_for(index: usize, run: &Run, roster: &Roster) -> f64 {
+    let (case, budget) = (&run.header.cases[index], run.header.budget_of(index));
+    // Checks and lead-ins take about as long again as the calls, and more for slow ones.
+    let measuring = match budget {
+        Budget::TimeNs(ns) => 2.5 * ns as f64 / 1e9,
+        Budget::Iterations(calls) => 2.5e-4 * calls as f64,
+    };
+    let has_jit = roster.serving(case).is_some_and(|member| member.offer.jit);
+    let is_counted =
+        run.header.probes.contains(&Probe::Instructions) && index < run.header.requested().len();
+    let extras = [
+        has_jit.then_some(SECONDS_FOR_A_JIT),
+        is_counted.then_some(SECONDS_TO_COUNT_INSTRUCTIONS),
+        case.link().map(|link| seconds_on(link, budget)),
+    ];
+    SECONDS_TO_LAUNCH_A_CASE + measuring + extras.into_iter().flatten().sum::<f64>()
 }
 
 /// Handshakes start some milliseconds apart, and each of five launches waits for its slowest.

@@ -42,7 +42,7 @@ pub fn of(paths: &[impl AsRef<Path>]) -> Result<Report> {
         let name = names.find(|name| runs.iter().all(|(taken, _)| taken != name));
         runs.push((name.unwrap_or_default(), run));
     }
-    if runs.iter().all(|(_, run)| run.unfinished() == run.results.len() && !run.is_imported()) {
+    if runs.iter().all(|(_, run)| run.unfinished() == run.cases().count() && !run.is_imported()) {
         let path = paths.first().map(|path| quoted(&path.as_ref().to_string_lossy()));
         bail!(
             "there is no finished case to report on; complete the run with: pqlab run --resume {}",

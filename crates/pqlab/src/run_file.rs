@@ -4,13 +4,14 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use pqlab_analysis::rows;
+use pqlab_analysis::rows::{self, Row};
 use pqlab_analysis::studies::Repetition;
 use pqlab_analysis::warning::Warning;
-use pqlab_formats::{Format, sheets};
+use pqlab_formats::{Format, Sheet, sheets};
 use pqlab_model::run::{Header, Run, RunFile, RunFileError};
+use pqlab_model::text;
 
-use crate::output::{FormatArg, quoted, tell};
+use crate::output::{self, FormatArg, quoted, tell};
 
 pub const DEFAULT_FOLDER: &str = "pqlab-runs";
 
@@ -85,22 +86,23 @@ pub fn read_for_gate(path: &Path, gated: bool) -> Result<Run> {
     Ok(run)
 }
 
-pub fn print(run: &Run, path: &Path, baseline: Option<&str>, format: FormatArg) -> Result<()> {
-    if run.is_imported() {
-        let rows = rows::imported(run);
-        format.print(&sheets::imported::sheet(&run.header, &rows))?;
-        tell_counted(rows.iter().map(|row| &row.warnings[..]).collect(), format);
-        return Ok(());
-    }
-    let rows = rows::of(run, baseline);
-    let mut sheet = sheets::run::sheet(&run.header, &rows);
-    let study = Repetition::of(run, &rows);
+pub fn print_imported(run: &Run, format: FormatArg) -> Result<()> {
+    let rows = rows::imported(run);
+    format.print(&sheets::imported::sheet(&run.header, &rows))?;
+    tell_counted(rows.iter().map(|row| &row.warnings[..]).collect(), format);
+    Ok(())
+}
+
+/// The tables of a measured run, whose rows these are.
+pub fn print(run: &Run, rows: &[Row], path: &Path, format: FormatArg) -> Result<()> {
+    let mut sheet = sheets::run::sheet(&run.header, rows);
+    let study = Repetition::of(&run.header, rows);
     if let Some(study) = &study {
         sheet.tables.extend(sheets::study::tables(study));
         sheet.notes.splice(..0, sheets::study::credit(study));
     }
     format.print(&sheet)?;
-    tell_warnings(&rows, format);
+    tell_warnings(rows, format);
     if study.is_some() && !format.format.has_notes() {
         tell(
             "The study's figures and findings are rows of `pqlab show` with --published and --findings.",
@@ -110,14 +112,26 @@ pub fn print(run: &Run, path: &Path, baseline: Option<&str>, format: FormatArg) 
         tell(format_args!(
             "{} of {} cases are unfinished. To complete them: pqlab run --resume {}",
             run.unfinished(),
-            run.results.len(),
+            run.cases().count(),
             quoted(&path.to_string_lossy()),
         ));
     }
     Ok(())
 }
 
-pub fn tell_warnings(rows: &[rows::Row], format: FormatArg) {
+/// The last lines of a run's output. A format for programs has no place for them.
+pub fn conclude(run: &Run, rows: &[Row], format: FormatArg) -> Result<()> {
+    let lines = sheets::conclusion::lines(run, rows);
+    if !format.format.has_notes() {
+        lines.iter().for_each(|line| tell(text::excerpt(line, 1_000)));
+    } else if !lines.is_empty() {
+        output::print(|out| writeln!(out))?;
+        format.print(&Sheet { notes: lines, ..Sheet::default() })?;
+    }
+    Ok(())
+}
+
+pub fn tell_warnings(rows: &[Row], format: FormatArg) {
     tell_counted(rows.iter().map(|row| &row.warnings[..]).collect(), format);
 }
 

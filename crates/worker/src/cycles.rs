@@ -1,18 +1,18 @@
 //! The best cycle counter that the machine grants, in 64 bits.
 
 use pqlab_model::protocol::CycleSource;
-use pqlab_platform::HardwareCycles;
+use pqlab_platform::HardwareCounter;
 
 /// Counts for the thread that opened it.
 pub(crate) enum CycleCounter {
-    Pmu(HardwareCycles),
+    Pmu(HardwareCounter),
     #[cfg(target_arch = "x86_64")]
     Tsc,
 }
 
 impl CycleCounter {
     pub(crate) fn open() -> Option<Self> {
-        if let Some(counter) = HardwareCycles::open() {
+        if let Some(counter) = HardwareCounter::cycles() {
             return Some(Self::Pmu(counter));
         }
         #[cfg(target_arch = "x86_64")]

@@ -6,6 +6,7 @@ pub mod clock;
 mod crew;
 mod cycles;
 mod link;
+mod lost_time;
 pub mod planted;
 mod probes;
 mod session;
@@ -24,6 +25,7 @@ pub use self::session::Session;
 /// Answers requests on standard input and output until `quit` or the end of the input.
 pub fn serve(mut answer: impl FnMut(Request) -> Reply + Send) -> io::Result<()> {
     pqlab_platform::heap::keep_freed_memory();
+    pqlab_backends::skip_jitter_entropy();
     let mut first = None;
     while let Some(request) = on_large_stack(|| answer_all(first.take(), &mut answer))?? {
         // Only a process with one thread can do this. The session asks for the outcome.

@@ -14,6 +14,7 @@ use pqlab_platform::network;
 use crate::crew::{self, Crew};
 use crate::cycles::CycleCounter;
 use crate::link::{Launch, OnLink};
+use crate::probes::InstructionCounter;
 use crate::stopwatch::Stopwatch;
 use crate::workload::{self, Handshakes, Workload};
 use crate::{probes, vectors};
@@ -23,6 +24,8 @@ pub struct Session {
     optimised: bool,
     find_openssh: fn() -> Result<OpenSsh, String>,
     prepared: Option<(Case, Threads)>,
+    /// Opened by the first count, as Valgrind runs faster until then.
+    instructions: Option<InstructionCounter>,
 }
 
 enum Threads {
@@ -36,7 +39,7 @@ enum Threads {
 impl Session {
     pub fn new(registry: Registry, optimised: bool) -> Self {
         let find_openssh = || Err("this worker has no OpenSSH".into());
-        Self { registry, optimised, find_openssh, prepared: None }
+        Self { registry, optimised, find_openssh, prepared: None, instructions: None }
     }
 
     pub fn with_openssh(self, find_openssh: fn() -> Result<OpenSsh, String>) -> Self {
@@ -65,7 +68,10 @@ impl Session {
                     None => Reply::Vector(vectors::make(&scheme)?),
                 }
             }
-            Request::Prepare { case, seed, inputs, cpus, capture } => {
+            Request::Prepare { case, seed, inputs, cpus, capture, repeatable } => {
+                if repeatable {
+                    self.registry.make_repeatable(case.implementation(), seed)?;
+                }
                 Reply::Prepared(self.prepare(case, inputs, Launch { seed, cpus, capture })?)
             }
             Request::Run { calls, .. } => Reply::Samples(self.run(calls as usize)?),
@@ -80,6 +86,7 @@ impl Session {
         let within_calls = offer.is_some_and(|offer| offer.signing_threads.is_some());
         // One thread's cycles would leave out the others'.
         let counter = CycleCounter::open().filter(|_| !within_calls);
+        let under_optimised = self.registry.is_under_optimised(case.implementation());
         let threads = 0..u64::from(case.threads().max(1));
         let (prepared, workloads): (_, Result<Vec<_>, Fault>) = match &case {
             Case::Primitive(case) => {
@@ -87,6 +94,8 @@ impl Session {
                 let Loaded { scheme, code_path } =
                     self.registry.load(&algorithm, &case.implementation)?;
                 let cycle_source = counter.as_ref().map(CycleCounter::source);
+                let keys = self.registry.keys(&algorithm, &case.implementation)?;
+                let key_holds = case.keys.map(|form| keys.content(form, case.operation));
                 let workload = |thread| {
                     workload::primitive(
                         &algorithm,
@@ -97,15 +106,25 @@ impl Session {
                     )
                 };
                 (
-                    Prepared { cycle_source, code_path, ..Prepared::default() },
+                    Prepared {
+                        cycle_source,
+                        code_path,
+                        key_holds,
+                        under_optimised,
+                        ..Prepared::default()
+                    },
                     threads.map(workload).collect(),
                 )
             }
             Case::Handshake(handshake) => {
                 let setup = self.set_up(handshake)?;
                 let (code_path, wire) = (Some(setup.code_path()), setup.wire()?);
-                let prepared =
-                    Prepared { code_path, wire: Some(wire.clone()), ..Prepared::default() };
+                let prepared = Prepared {
+                    code_path,
+                    wire: Some(wire.clone()),
+                    under_optimised,
+                    ..Prepared::default()
+                };
                 if let Some(link) = &handshake.link {
                     let on_link = OnLink::new(setup, handshake, link, &wire, launch)?;
                     let emulation = Some(on_link.emulation.clone());
@@ -151,7 +170,11 @@ impl Session {
                 let mut stopwatch = Stopwatch::new(None);
                 workload.run(calls, &mut stopwatch)?;
                 // The caller waits for its threads, which its own evidence would show as lost time.
-                Ok(Samples { evidence: Evidence::default(), ..stopwatch.finish() })
+                Ok(Samples {
+                    evidence: Evidence::default(),
+                    lost_ns: Vec::new(),
+                    ..stopwatch.finish()
+                })
             }
             Some((_, Threads::Several(crew))) => crew.run(calls),
             Some((_, Threads::OnLink(on_link))) => on_link.run(calls),
@@ -169,6 +192,13 @@ impl Session {
             Probe::Memory => probes::memory(workload.as_mut(), calls),
             Probe::Sizes => {
                 probes::sizes(&self.registry, &find(&case.algorithm)?, &case.implementation)
+            }
+            Probe::Instructions => {
+                self.instructions = self.instructions.take().or_else(InstructionCounter::open);
+                let counter = self.instructions.as_mut();
+                let counter =
+                    counter.ok_or_else(|| Fault::unsupported("this CPU grants no counter"))?;
+                counter.probe(workload.as_mut(), calls)
             }
             Probe::HashShare => {
                 let watcher =

@@ -7,12 +7,14 @@ use pqlab_model::protocol::{Evidence, Samples};
 use pqlab_platform::thread;
 
 use crate::cycles::CycleCounter;
+use crate::lost_time::LostTime;
 use crate::workload::Instrument;
 
 pub(crate) struct Stopwatch<'a> {
     counter: Option<&'a mut CycleCounter>,
     ns: Vec<u64>,
     cycles: Vec<u64>,
+    lost_ns: Vec<u64>,
     wall: Duration,
     cpu: Duration,
     switches: u64,
@@ -26,6 +28,7 @@ impl<'a> Stopwatch<'a> {
             counter,
             ns: Vec::new(),
             cycles: Vec::new(),
+            lost_ns: Vec::new(),
             wall,
             cpu,
             switches: 0,
@@ -38,6 +41,7 @@ impl<'a> Stopwatch<'a> {
         Samples {
             ns: self.ns,
             cycles: if every_call_counted { self.cycles } else { Vec::new() },
+            lost_ns: self.lost_ns,
             evidence: Evidence {
                 wall_ns: Some(self.wall.as_nanos() as u64),
                 cpu_ns: Some(self.cpu.as_nanos() as u64),
@@ -63,9 +67,11 @@ impl Instrument for Stopwatch<'_> {
     fn batch(&mut self, calls: usize, call: &mut dyn FnMut(usize)) {
         self.ns.reserve(calls);
         self.cycles.reserve(calls);
+        self.lost_ns.resize(self.ns.len() + calls, 0);
         self.references.push(time_reference_loop());
         let (switches, cpu) = (thread::involuntary_switches(), thread::cpu_time());
         let wall = Instant::now();
+        let mut lost_time = LostTime::watch_from(self.ns.len());
         for index in 0..calls {
             // The counter goes outside the clock, because reading it may be a system call.
             let before = self.read_cycles();
@@ -76,7 +82,9 @@ impl Instrument for Stopwatch<'_> {
             self.ns.push((end - start).as_nanos() as u64);
             self.cycles
                 .extend(after.zip(before).and_then(|(after, before)| after.checked_sub(before)));
+            lost_time.after_call(&self.ns, &mut self.lost_ns);
         }
+        lost_time.settle(&self.ns, &mut self.lost_ns);
         self.wall += wall.elapsed();
         self.cpu += thread::cpu_time().saturating_sub(cpu);
         self.switches += thread::involuntary_switches() - switches;

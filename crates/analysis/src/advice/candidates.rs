@@ -5,14 +5,15 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 use pqlab_model::algorithm::{Algorithm, Standing};
-use pqlab_model::case::{Case, KeyForm, Operation, Status};
+use pqlab_model::case::{Case, KeyContent, KeyForm, Operation, Status};
 use pqlab_model::handshake::{CLASSICAL_KEM, CLASSICAL_SIGNATURE};
 use pqlab_model::protocol::Offer;
 use pqlab_model::{catalogue, names};
 
 use super::libraries::{Fitness, Reservation, reservation};
+use super::times::{Scales, Time};
 use super::{Question, Rule, Verdict};
-use crate::compare::DEFAULT_DRIFT;
+use crate::ratio::Ratio;
 use crate::rows::Row;
 use crate::warning::Warning;
 
@@ -39,13 +40,26 @@ pub struct Candidate {
     /// Whether its implementation is here to be measured.
     pub is_offered: bool,
     pub warnings: Vec<Warning>,
+    /// The row of each of the use's calls, and how often it is made. Empty without a timing.
+    pub(super) calls: Vec<(Row, f64)>,
+}
+
+impl Candidate {
+    /// For each call: its time over that of the other's, and the other's time for all such calls.
+    pub(super) fn terms_against(&self, other: &Self) -> Option<Vec<(Ratio, f64)>> {
+        let term = |((own, _), (other, count)): (&(Row, f64), &(Row, f64))| {
+            Some((own.against(other), other.figures.mean_ns? * count))
+        };
+        self.timing.and(other.timing)?;
+        self.calls.iter().zip(&other.calls).map(term).collect()
+    }
 }
 
 /// Sums over the calls of one use.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Timing {
     pub mean_ns: f64,
-    /// How far the mean may be off: its intervals, if it has any, and the drift between runs.
+    /// How far the mean may be off beside the others': its intervals, and any drift that is not paired away.
     pub doubt_ns: f64,
     pub p99_ns: Option<f64>,
     pub is_imported: bool,
@@ -83,6 +97,7 @@ impl Field {
     /// Of two rows for one case the later counts, unless only the earlier has a figure.
     pub(super) fn of(question: &Question, rows: &[Row], offers: &[Offer]) -> Self {
         let by_algorithm = by_algorithm(question, rows);
+        let scales = Scales::of(rows.iter().filter(|row| times_a_plain_call(row)));
         let hybrids = question.policy.named_hybrids().unique();
         let hybrids = hybrids.filter_map(|name| catalogue::find(name).ok());
         let listed = catalogue::all()
@@ -94,7 +109,8 @@ impl Field {
                 continue;
             }
             let measured = by_algorithm.get(algorithm.name.as_str()).cloned().unwrap_or_default();
-            let entrants = |rule| entrants(question, &algorithm, rule, measured.clone(), offers);
+            let entrants =
+                |rule| entrants(question, &algorithm, rule, measured.clone(), offers, &scales);
             if [CLASSICAL_KEM, CLASSICAL_SIGNATURE].contains(&algorithm.name.as_str()) {
                 field.classical.extend(entrants(None).0);
             }
@@ -115,7 +131,15 @@ impl Field {
 
 type ByImplementation<'a> = BTreeMap<&'a str, Vec<&'a Row>>;
 
-/// The rows that time single calls on a ready key and a short message.
+/// Whether the row times single calls, on a key that a use may have and a short message.
+fn times_a_plain_call(row: &Row) -> bool {
+    row.case.primitive().is_some_and(|case| {
+        case.threads == 1
+            && case.keys != Some(KeyForm::Seed)
+            && case.message_bytes <= Some(LONGEST_MESSAGE_BYTES)
+    })
+}
+
 fn by_algorithm<'a>(
     question: &Question,
     rows: &'a [Row],
@@ -125,9 +149,10 @@ fn by_algorithm<'a>(
         let Case::Primitive(case) = &row.case else { continue };
         // An import numbers the repeats of a result, as in `openssl#2`.
         let implementation = case.implementation.split('#').next().unwrap_or_default();
-        if case.threads == 1
-            && case.keys != Some(KeyForm::Bytes)
-            && case.message_bytes <= Some(LONGEST_MESSAGE_BYTES)
+        let is_slower_form = case.keys == Some(KeyForm::Bytes)
+            && question.usage.key_form(case.operation) == KeyForm::Ready;
+        if times_a_plain_call(row)
+            && !is_slower_form
             && (question.implementations.is_empty() || question.names(implementation))
         {
             sorted.entry(&case.algorithm).or_default().entry(implementation).or_default().push(row);
@@ -162,6 +187,7 @@ fn entrants<'a>(
     rule: Option<&Rule>,
     mut measured: ByImplementation<'a>,
     offers: &'a [Offer],
+    scales: &Scales<'_>,
 ) -> (Vec<Rc<Candidate>>, Vec<Excluded>) {
     let offered = offered(question, algorithm, offers);
     for &implementation in &offered {
@@ -179,6 +205,7 @@ fn entrants<'a>(
         stack_bytes: None,
         is_offered: false,
         warnings: Vec::new(),
+        calls: Vec::new(),
     };
     let (mut candidates, mut excluded, mut has_failed) = (Vec::new(), Vec::new(), false);
     for (name, rows) in measured {
@@ -195,7 +222,7 @@ fn entrants<'a>(
             is_offered: offered.contains(&name),
             ..unmeasured.clone()
         };
-        candidates.push(Rc::new(with_figures(candidate, question, &rows)));
+        candidates.push(Rc::new(with_figures(candidate, question, &rows, scales)));
     }
     if candidates.is_empty() && !has_failed {
         match offers.is_empty() {
@@ -263,36 +290,68 @@ fn of_operation<'a>(
     rows.iter().copied().filter(is_it)
 }
 
-fn with_figures(candidate: Candidate, question: &Question, rows: &[&Row]) -> Candidate {
-    let calls = question.usage.calls(candidate.algorithm.kind);
-    let stack_bytes = |&(operation, _): &(Operation, u32)| {
-        of_operation(rows, operation)
-            .rev()
-            .find_map(|row| row.details.primitive()?.probed.stack_bytes)
+/// Whether the row does the work of the use's key form. A ready key that holds only bytes does both.
+fn has_key_form_of_use(row: &Row, question: &Question) -> bool {
+    let Some((case, details)) = row.case.primitive().zip(row.details.primitive()) else {
+        return false;
     };
-    let stacks: Option<Vec<u64>> = calls.iter().map(stack_bytes).collect();
+    case.keys.is_none_or(|form| form == question.usage.key_form(case.operation))
+        || details.key_holds == Some(KeyContent::Bytes)
+}
+
+/// The rows that may stand for a call. Ready keys stand in for bytes only if those cannot be measured.
+fn rows_of_call<'a>(
+    candidate: &Candidate,
+    question: &Question,
+    rows: &[&'a Row],
+    operation: Operation,
+) -> Vec<&'a Row> {
+    let timed = of_operation(rows, operation).filter(|row| row.status == Status::Ok);
+    let (exact, stand_ins): (Vec<_>, Vec<_>) =
+        timed.partition(|row| has_key_form_of_use(row, question));
+    if exact.is_empty() && !candidate.is_offered { stand_ins } else { exact }
+}
+
+fn with_figures(
+    candidate: Candidate,
+    question: &Question,
+    rows: &[&Row],
+    scales: &Scales<'_>,
+) -> Candidate {
+    let (mut stacks, mut timed) = (Vec::new(), Vec::new());
+    for &(operation, count) in question.usage.calls(candidate.algorithm.kind) {
+        let rows = rows_of_call(&candidate, question, rows, operation);
+        stacks.push(rows.iter().rev().find_map(|row| row.details.primitive()?.probed.stack_bytes));
+        let with_time = rows.into_iter().filter(|row| row.figures.mean_ns.is_some());
+        let row = with_time.max_by_key(|row| row.figures.p99_ns.is_some());
+        timed.push(row.and_then(|row| Some((row, scales.time(row)?, f64::from(count)))));
+    }
+    let stacks: Option<Vec<u64>> = stacks.into_iter().collect();
     let stack_bytes = stacks.and_then(|stacks| stacks.into_iter().max());
-    let timed = |&(operation, count): &(Operation, u32)| {
-        let timed = of_operation(rows, operation).filter(|row| row.figures.mean_ns.is_some());
-        Some((timed.max_by_key(|row| row.figures.p99_ns.is_some())?, f64::from(count)))
-    };
-    let Some(timed) = calls.iter().map(timed).collect::<Option<Vec<_>>>() else {
+    let Some(timed) = timed.into_iter().collect::<Option<Vec<_>>>() else {
         return Candidate { stack_bytes, ..candidate };
     };
-    let sum = |figure: fn(&Row) -> Option<f64>| {
-        timed.iter().map(|(row, count)| Some(figure(row)? * count)).sum::<Option<f64>>()
+    let sum = |figure: fn(&Time) -> f64| -> f64 {
+        timed.iter().map(|(_, time, count)| figure(time) * count).sum()
     };
-    let mean_ns = sum(|row| row.figures.mean_ns).unwrap_or_default();
-    let margin_ns = sum(|row| Some(row.figures.ci95_ns?[1] - row.figures.mean_ns?));
+    // The tail moves to the scale with the mean.
+    let p99_ns = |(row, time, count): &(&Row, Time, f64)| {
+        Some(row.figures.p99_ns? * time.mean_ns / row.figures.mean_ns?.max(1.0) * count)
+    };
+    let rows = || timed.iter().map(|(row, ..)| *row);
     let timing = Timing {
-        mean_ns,
-        doubt_ns: margin_ns.unwrap_or_default().hypot(DEFAULT_DRIFT * mean_ns),
-        p99_ns: sum(|row| row.figures.p99_ns),
-        is_imported: timed.iter().any(|(row, _)| row.imported.is_some()),
+        mean_ns: sum(|time| time.mean_ns),
+        doubt_ns: sum(|time| time.margin_ns).hypot(sum(|time| time.drift_ns)),
+        p99_ns: timed.iter().map(p99_ns).sum(),
+        is_imported: rows().any(|row| row.imported.is_some()),
     };
-    let warnings = timed.iter().flat_map(|(row, _)| &row.warnings).unique().cloned().collect();
-    let version = timed.iter().find_map(|(row, _)| row.version.clone());
-    Candidate { timing: Some(timing), stack_bytes, warnings, version, ..candidate }
+    let mut warnings = rows().flat_map(|row| &row.warnings).unique().cloned().collect_vec();
+    warnings.extend(
+        rows().any(|row| !has_key_form_of_use(row, question)).then_some(Warning::ReadyKeys),
+    );
+    let version = rows().find_map(|row| row.version.clone());
+    let calls = timed.iter().map(|&(row, _, count)| (row.clone(), count)).collect();
+    Candidate { timing: Some(timing), stack_bytes, warnings, version, calls, ..candidate }
 }
 
 impl Question {

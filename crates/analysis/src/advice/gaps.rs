@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
+use pqlab_model::case::Operation;
 use pqlab_model::suite::{Budget, Handshakes, Options, Primitives, Suite};
 
 use super::remedies::needs_figures;
@@ -28,7 +29,8 @@ impl Advice {
         let is_untried = |it: &Rc<Candidate>| {
             let own = self.suite(std::slice::from_ref(it), calls(it));
             let had_it = |suite: &Suite| {
-                suite.options == own.options && suite.primitives.contains(&own.primitives[0])
+                suite.options == own.options
+                    && own.primitives.iter().all(|it| suite.primitives.contains(it))
             };
             it.is_offered && !tried.iter().any(had_it)
         };
@@ -70,19 +72,23 @@ impl Advice {
     }
 
     fn suite(&self, candidates: &[Rc<Candidate>], calls: Option<u64>) -> Suite {
-        let block = |candidate: &Rc<Candidate>| {
-            let calls = self.question.usage.calls(candidate.algorithm.kind);
-            Primitives {
-                algorithms: vec![candidate.algorithm.name.clone()],
-                implementations: candidate.implementation.iter().cloned().collect(),
-                operations: calls.iter().map(|&(operation, _)| operation).collect(),
-                ..Primitives::default()
-            }
+        let usage = self.question.usage;
+        let table = |candidate: &Candidate, operation: Operation| Primitives {
+            algorithms: vec![candidate.algorithm.name.clone()],
+            implementations: candidate.implementation.iter().cloned().collect(),
+            operations: vec![operation],
+            keys: vec![usage.key_form(operation)],
+            ..Primitives::default()
         };
+        let mut primitives = Vec::new();
+        for candidate in candidates {
+            let calls = usage.calls(candidate.algorithm.kind);
+            primitives.extend(calls.iter().map(|&(operation, _)| table(candidate, operation)));
+        }
         let budget = calls.map(Budget::Iterations);
         let memory = self.question.limits.contains_key(&Limit::Stack);
         let options = Options { budget, memory, ..Options::default() };
-        Suite { options, primitives: candidates.iter().map(block).collect(), ..Suite::default() }
+        Suite { options, primitives, ..Suite::default() }
     }
 
     /// The choice as a real handshake. The classical pair is measured beside any handshake.

@@ -7,6 +7,7 @@ mod libraries;
 mod policy;
 mod remedies;
 mod setup;
+mod times;
 mod usage;
 
 use std::rc::Rc;

@@ -9,6 +9,7 @@ use pqlab_model::link::Link;
 use pqlab_model::word_enum;
 
 use super::{Candidate, Crossing, Question, Verdict};
+use crate::ratio::Ratio;
 
 word_enum! {
     Limit, "limit" {
@@ -86,6 +87,14 @@ impl Setup {
 
     pub fn cpu_ns(&self) -> Option<f64> {
         self.parts.iter().map(|part| Some(part.timing?.mean_ns)).sum()
+    }
+
+    /// This set-up's computing over another's, with an interval if all their calls are paired.
+    pub fn cpu_against(&self, other: &Self) -> Ratio {
+        let terms =
+            self.parts.iter().zip(&other.parts).map(|(own, other)| own.terms_against(other));
+        let terms: Option<Vec<_>> = terms.collect();
+        terms.map(|terms| Ratio::of_sums(&terms.concat())).unwrap_or_default()
     }
 
     /// Computing and crossing the link. What is not measured counts as free, so this is then a floor.

@@ -1,6 +1,7 @@
 //! What each use asks of an algorithm: the calls that it makes and the bytes that it sends.
 
 use pqlab_model::algorithm::{Algorithm, AlgorithmType};
+use pqlab_model::case::KeyForm;
 use pqlab_model::case::Operation::{self, Decaps, Encaps, Keygen, Sign, Verify};
 use pqlab_model::handshake::{Protocol, Transport};
 use pqlab_model::link::{Link, TCP_HEADER_BYTES};
@@ -59,6 +60,16 @@ impl Use {
             (Self::Tls, _) => &[(Sign, 1), (Verify, 3)],
             (Self::Firmware, _) => &[(Verify, 1)],
             (Self::Token | Self::Iot, _) => &[(Sign, 1), (Verify, 1)],
+        }
+    }
+
+    /// The form in which the use has the key for an operation.
+    pub fn key_form(self, operation: Operation) -> KeyForm {
+        match (self, operation) {
+            // The peer's key share and certificates, or the image's key, have only just arrived.
+            (Self::Tls | Self::Firmware, Encaps | Verify) => KeyForm::Bytes,
+            // A KEM's secret key has just been made. Signers and known peers' keys are kept.
+            _ => KeyForm::Ready,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Two runs side by side: the ratio of each case that both have, and a gate on slowdowns.
 
+mod instructions;
 mod pairing;
 mod setting;
 
@@ -15,6 +16,7 @@ use serde::Serialize;
 use self::pairing::Pair;
 pub use self::setting::{Difference, same_machine};
 use crate::change::{Change, Time};
+use crate::gate::{Gate, GateRule};
 use crate::ratio::Ratio;
 use crate::rows::{self, Row};
 use crate::warning::{self, Warning};
@@ -26,15 +28,16 @@ const FALSE_ALARMS: f64 = 0.05;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Rules {
+    pub metric: Metric,
     pub drift: f64,
-    /// The gate's limit, as a share of the old time.
-    pub fail_slower: Option<f64>,
+    pub gate: Option<GateRule>,
 }
 
 word_enum! {
-    Gate, "gate" {
-        Passed = "passed",
-        Failed = "failed",
+    /// What the ratios and the gate are about.
+    Metric, "metric" {
+        Time = "time",
+        Instructions = "instructions",
     }
 }
 
@@ -74,6 +77,11 @@ pub struct ComparedRow {
     pub gate: Option<Gate>,
     /// The least ratio at which this case would fail the gate.
     pub gate_fails_at: Option<f64>,
+    /// Whether the case is shown neither to keep the gate's limit nor to break it.
+    pub gate_unclear: Option<bool>,
+    pub metric: Metric,
+    pub instructions: Option<f64>,
+    pub old_instructions: Option<f64>,
     pub warnings: Vec<String>,
 }
 
@@ -105,15 +113,18 @@ impl Comparison {
         let judged = changes.iter().flatten().filter(|change| change.has_interval()).count();
         let false_alarm = FALSE_ALARMS / judged.max(1) as f64;
         let row = |(pair, change): (&Pair<'_>, &Option<Change>)| {
-            let mut row = ComparedRow::unjudged(pair, same_machine);
-            if let Some(change) = change {
+            let mut row = ComparedRow::unjudged(pair, same_machine, rules.metric);
+            if rules.metric == Metric::Instructions {
+                let same_seed = old_run.header.seed == new_run.header.seed;
+                instructions::compare(&mut row, pair, same_seed, rules.gate);
+            } else if let Some(change) = change {
                 row.ratio = change.ratio();
                 // Another tool leaves no evidence of its machine's state.
                 row.machine_ratio = (!row.is_imported()).then_some(change.machine_ratio);
                 row.gate_fails_at =
-                    rules.fail_slower.and_then(|limit| change.fails_at(limit, false_alarm));
+                    rules.gate.and_then(|gate| change.fails_at(gate.limit, false_alarm));
             }
-            row.gate = rules.fail_slower.and_then(|_| row.judgement());
+            rules.gate.into_iter().for_each(|rule| row.judge(rule));
             row
         };
         let rows: Vec<ComparedRow> = pairs.iter().zip(&changes).map(row).collect();
@@ -138,7 +149,7 @@ impl ComparedRow {
         self.imported.or(self.old_imported).is_some()
     }
 
-    fn unjudged(pair: &Pair<'_>, same_machine: bool) -> Self {
+    fn unjudged(pair: &Pair<'_>, same_machine: bool, metric: Metric) -> Self {
         let (old, new) = (pair.old, pair.new);
         let cycles = |(old, new)| cycles_ratio(old, new, same_machine);
         Self {
@@ -158,16 +169,33 @@ impl ComparedRow {
             machine_ratio: None,
             gate: None,
             gate_fails_at: None,
+            gate_unclear: None,
+            metric,
+            instructions: new.and_then(|row| instructions::count(row)?.instructions),
+            old_instructions: old.and_then(|row| instructions::count(row)?.instructions),
             warnings: warnings(pair),
         }
     }
 
-    /// A case that has stopped working fails, whatever its speed was.
-    fn judgement(&self) -> Option<Gate> {
+    fn judge(&mut self, rule: GateRule) {
+        // A case that has stopped working fails, whatever its speed was.
         if self.old_status == Some(Status::Ok) && self.status.is_some_and(Status::is_failure) {
-            return Some(Gate::Failed);
+            self.gate = Some(Gate::Failed);
+            return;
         }
-        Some(if self.ratio.ratio? > self.gate_fails_at? { Gate::Failed } else { Gate::Passed })
+        let Some(ratio) = self.ratio.ratio else { return };
+        let is_slower = self.gate_fails_at.map(|least| ratio > least);
+        // A count has no doubt beyond the tolerance that is already in `gate_fails_at`.
+        let is_unclear = is_slower != Some(true)
+            && self.metric == Metric::Time
+            && rule.may_be_broken_by(self.ratio.ratio_ci95);
+        self.gate_unclear = Some(is_unclear);
+        self.gate = match is_slower {
+            _ if is_unclear && rule.strict => Some(Gate::Failed),
+            Some(true) => Some(Gate::Failed),
+            Some(false) => Some(Gate::Passed),
+            None => None,
+        };
     }
 }
 

@@ -7,6 +7,7 @@ use pqlab_model::handshake::{
 use pqlab_model::run::CaseResult;
 use serde::Serialize;
 
+use super::AgainstClassical;
 use super::index::Index;
 use super::link::{self, LinkDetails};
 use crate::figures::{Figures, mean_and_median, p95_ns, valid_launches};
@@ -38,8 +39,8 @@ pub struct HandshakeDetails {
     pub ticket_bytes: Option<u64>,
     /// Whether this is the classical pair that the others are measured beside.
     pub classical: bool,
-    /// This mean over the classical pair's. The two are not interleaved, so it has no interval.
-    pub ratio_to_classical: Option<f64>,
+    #[serde(flatten)]
+    pub against_classical: AgainstClassical,
 }
 
 /// 0 for a message that was not sent. A retried handshake has two ClientHellos, which add up.
@@ -76,7 +77,6 @@ impl HandshakeDetails {
         let client_cpu_ns = mean(|samples| &samples.client_cpu_ns);
         let work_ns = client_cpu_ns.into_iter().chain(server_cpu_ns).reduce(f64::max);
         let account = wire.map(|wire| link::account(case, wire, launches, work_ns));
-        let against = |other: &Case| index.quotient(&Case::Handshake(case.clone()), other);
         let threads = f64::from(case.threads);
         Self {
             p95_ns: p95_ns(launches),
@@ -101,7 +101,7 @@ impl HandshakeDetails {
             messages: of_tls.map(MessageBytes::of).unwrap_or_default(),
             ticket_bytes: of_tls.map(|wire| wire.ticket_bytes),
             classical: case.classical() == *case,
-            ratio_to_classical: classical_pairs(case).iter().find_map(against),
+            against_classical: AgainstClassical::of(&Case::Handshake(case.clone()), index),
         }
     }
 }

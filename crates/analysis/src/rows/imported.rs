@@ -107,6 +107,10 @@ impl ImportedRow {
             figures: self.figures,
             details: self.details,
             ratio_to_fastest: None,
+            ratio_to_fastest_ci95: None,
+            precision_reached: None,
+            margin: None,
+            interrupted_calls: None,
             efficiency: None,
             against_baseline: None,
             first_call_ns: None,
@@ -116,6 +120,7 @@ impl ImportedRow {
             warnings: self.warnings,
             imported: Some(self.imported),
             provenance: Some(self.provenance),
+            block: None,
         }
     }
 }

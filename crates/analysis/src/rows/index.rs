@@ -1,74 +1,184 @@
-//! Finds the cases that a row is compared with. Only cases that ended well are in it.
+//! Finds the cases that a row is compared with, and its ratios to them. It holds only cases with a time.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use pqlab_model::case::{Case, PrimitiveCase};
-use pqlab_model::run::Run;
+use pqlab_model::algorithm::Algorithm;
+use pqlab_model::case::{Case, PrimitiveCase, USUAL_BASELINE_IMPLEMENTATION};
+use pqlab_model::catalogue;
+use pqlab_model::run::{CaseResult, Run, Slice};
 use pqlab_model::unlisted::Unlisted;
 
-use crate::figures::{launch_means, valid_launches};
+use super::classical_pairs;
+use crate::block::Block;
+use crate::figures::valid_launches;
 use crate::ratio::Ratio;
-use crate::statistics::mean;
+use crate::turns::Turns;
 
-pub(super) struct Index<'a> {
-    times: HashMap<&'a Case, Times>,
+pub(crate) struct Index<'a> {
+    /// The block that each case has its row from; for one that was only added, the first that has it.
+    homes: HashMap<&'a Case, Home<'a>>,
     by_work: HashMap<Case, Vec<&'a Case>>,
     /// The message lengths of each case, under that case without a message.
     lengths: HashMap<PrimitiveCase, Vec<u64>>,
     pub(super) unlisted: &'a [Unlisted],
 }
 
-struct Times {
+struct Home<'a> {
+    block: Arc<Block>,
     mean_ns: f64,
-    launch_means: Vec<f64>,
+    has_row: bool,
+    classical: Option<&'a Case>,
+}
+
+/// What `--baseline` names.
+pub(crate) struct Baseline<'a> {
+    pub(super) name: &'a str,
+    /// `None` for an implementation or a stack.
+    algorithm: Option<Algorithm>,
+}
+
+impl<'a> Baseline<'a> {
+    pub(crate) fn of(run: &Run, name: &'a str) -> Self {
+        let is_competitor = run.header.cases.iter().any(|it| it.competitor_names().contains(&name));
+        let algorithm = catalogue::find_with(name, &run.header.setting.unlisted).ok();
+        Self { name, algorithm: algorithm.filter(|_| !is_competitor) }
+    }
+
+    /// Whether the case is one of the baseline's own.
+    pub(super) fn runs(&self, case: &Case) -> bool {
+        match &self.algorithm {
+            Some(algorithm) => case.with_algorithm(algorithm).as_ref() == Some(case),
+            None => case.competitor_names().contains(&self.name),
+        }
+    }
 }
 
 impl<'a> Index<'a> {
     pub(super) fn new(run: &'a Run) -> Self {
+        Self::over(run, &run.header.blocks(), valid_launches)
+    }
+
+    /// Of these blocks alone, and of the launches that `counted` gives for each case.
+    pub(crate) fn over(
+        run: &'a Run,
+        blocks: &[Vec<usize>],
+        counted: impl Fn(&CaseResult) -> &[Vec<Slice>],
+    ) -> Self {
+        let header = &run.header;
         let mut index = Self {
-            times: HashMap::new(),
+            homes: HashMap::new(),
             by_work: HashMap::new(),
             lengths: HashMap::new(),
-            unlisted: &run.header.setting.unlisted,
+            unlisted: &header.setting.unlisted,
         };
-        for (case, result) in run.cases() {
-            let launches = valid_launches(result);
-            let samples = launches.iter().flatten().flat_map(|slice| &slice.samples.ns);
-            let Some(mean_ns) = mean(samples.map(|&ns| ns as f64)).filter(|&ns| ns > 0.0) else {
-                continue;
+        for indices in blocks {
+            let timed = |&at: &usize| {
+                Some((header.cases[at].clone(), Turns::of(counted(&run.results[at]))?))
             };
-            index.times.insert(case, Times { mean_ns, launch_means: launch_means(launches) });
-            index.by_work.entry(case.work()).or_default().push(case);
-            if let Case::Primitive(case @ PrimitiveCase { message_bytes: Some(length), .. }) = case
-            {
-                index.lengths.entry(without_message(case)).or_default().push(*length);
+            let cases = indices.iter().filter_map(timed).collect();
+            let block = Arc::new(Block { cases, has_rounds: header.version > 1 });
+            for &at in indices {
+                let (case, role) =
+                    (&header.cases[at], header.roles.get(at).copied().unwrap_or_default());
+                let Some(turns) = block.turns(case) else { continue };
+                let classical = role.classical.map(|classical| &header.cases[classical]);
+                let (mean_ns, has_row) = (turns.mean_ns(), !role.added);
+                index.insert(case, Home { block: block.clone(), mean_ns, has_row, classical });
             }
         }
         index
     }
 
-    pub(super) fn mean_ns(&self, case: &Case) -> Option<f64> {
-        Some(self.times.get(case)?.mean_ns)
+    fn insert(&mut self, case: &'a Case, home: Home<'a>) {
+        let is_new = !self.homes.contains_key(case);
+        if is_new {
+            self.by_work.entry(case.work()).or_default().push(case);
+        }
+        if let Case::Primitive(case @ PrimitiveCase { message_bytes: Some(length), .. }) = case
+            && home.has_row
+        {
+            self.lengths.entry(without_message(case)).or_default().push(*length);
+        }
+        if is_new || home.has_row {
+            self.homes.insert(case, home);
+        }
     }
 
-    pub(super) fn quotient(&self, case: &Case, other: &Case) -> Option<f64> {
+    /// Of a case that has a row.
+    pub(super) fn block(&self, case: &Case) -> Option<&Arc<Block>> {
+        Some(&self.homes.get(case).filter(|home| home.has_row)?.block)
+    }
+
+    pub(super) fn mean_ns(&self, case: &Case) -> Option<f64> {
+        Some(self.homes.get(case)?.mean_ns)
+    }
+
+    /// `case` over `other`, if they took turns with each other or with one baseline.
+    pub(crate) fn ratio(&self, case: &Case, other: &Case) -> Ratio {
+        let blocks = self.block(case).zip(self.homes.get(other));
+        blocks.map(|(own, home)| own.ratio_across(case, &home.block, other)).unwrap_or_default()
+    }
+
+    /// The same, for the fields that a run file of version 1 gives as a quotient of means.
+    pub(super) fn quotient(&self, case: &Case, other: &Case) -> Ratio {
+        let paired = self.ratio(case, other);
+        if self.block(case).is_none_or(|block| block.has_rounds) {
+            return paired;
+        }
+        let ratio = self.quotient_of_means(case, other);
+        Ratio { ratio, ratio_ci95: ratio.and_then(|it| paired.interval_around(it)), verdict: None }
+    }
+
+    pub(super) fn quotient_of_means(&self, case: &Case, other: &Case) -> Option<f64> {
         Some(self.mean_ns(case)? / self.mean_ns(other)?)
     }
 
-    /// For two cases of one contest.
-    pub(super) fn paired(&self, case: &Case, other: &Case) -> Ratio {
-        let both = self.times.get(case).zip(self.times.get(other));
-        both.map(|(case, other)| Ratio::paired(&case.launch_means, &other.launch_means))
-            .unwrap_or_default()
+    /// The classical case that was measured for this one. It may have failed.
+    pub(crate) fn classical(&self, case: &Case) -> Option<&'a Case> {
+        let of_version_1 = || {
+            let pairs = classical_pairs(case.handshake()?);
+            pairs.iter().find_map(|pair| Some(*self.homes.get_key_value(pair)?.0))
+        };
+        self.homes.get(case).filter(|home| home.has_row)?.classical.or_else(of_version_1)
     }
 
-    /// The fastest case with the same work.
-    pub(super) fn fastest(&self, case: &Case) -> Option<&'a Case> {
-        self.same_work(case).min_by(|a, b| self.times[a].mean_ns.total_cmp(&self.times[b].mean_ns))
+    /// The classical case's mean, in the block where it took turns with this one.
+    pub(super) fn classical_mean_ns(&self, case: &Case) -> Option<f64> {
+        let (block, classical) = (self.block(case)?, self.classical(case)?);
+        match block.has_rounds {
+            true => block.turns(classical).map(Turns::mean_ns),
+            false => self.mean_ns(classical),
+        }
+    }
+
+    /// The fastest case with the same work. Noise can give the lowest mean to another.
+    pub(crate) fn fastest(&self, case: &Case) -> Option<&'a Case> {
+        let rivals = || self.same_work(case).filter(|rival| self.homes[rival].has_row);
+        let lowest_mean = least(rivals(), |rival| self.homes[rival].mean_ns)?;
+        least(rivals(), |rival| self.quotient(rival, lowest_mean).ratio.unwrap_or(f64::INFINITY))
+    }
+
+    /// The baseline's case for this one. An implementation that lacks a variant runs its original.
+    pub(crate) fn baseline(&self, case: &Case, baseline: &Baseline<'_>) -> Option<&'a Case> {
+        let Some(algorithm) = &baseline.algorithm else {
+            let on_original = || self.named(baseline.name, &case.clone().unaltered());
+            return self.named(baseline.name, case).or_else(on_original);
+        };
+        let wanted = case.with_algorithm(algorithm)?;
+        let distance = |other: &&Case| {
+            let [own, others] = [case, other].map(Case::competitor_names);
+            (
+                own != others,
+                own[0] != others[0],
+                other.implementation() != USUAL_BASELINE_IMPLEMENTATION,
+            )
+        };
+        self.same_work(&wanted).min_by_key(distance)
     }
 
     /// The case with the same work that `name` fits best.
-    pub(super) fn named(&self, name: &str, case: &Case) -> Option<&'a Case> {
+    fn named(&self, name: &str, case: &Case) -> Option<&'a Case> {
         let fit = |other: &'a Case| {
             Some((other.competitor_names().iter().position(|it| *it == name)?, other))
         };
@@ -79,9 +189,17 @@ impl<'a> Index<'a> {
         self.lengths.get(&without_message(case)).map_or(&[], Vec::as_slice)
     }
 
-    fn same_work(&self, case: &Case) -> impl Iterator<Item = &'a Case> {
+    fn same_work(&self, case: &Case) -> impl Iterator<Item = &'a Case> + use<'a, '_> {
         self.by_work.get(&case.work()).into_iter().flatten().copied()
     }
+}
+
+fn least<'a>(
+    cases: impl Iterator<Item = &'a Case>,
+    figure: impl Fn(&'a Case) -> f64,
+) -> Option<&'a Case> {
+    let figures = cases.map(|case| (figure(case), case));
+    figures.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, case)| case)
 }
 
 fn without_message(case: &PrimitiveCase) -> PrimitiveCase {

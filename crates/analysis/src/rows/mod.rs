@@ -7,6 +7,7 @@ mod link;
 mod primitive;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use pqlab_model::case::{Case, Status};
@@ -18,11 +19,14 @@ use serde::Serialize;
 pub(crate) use self::handshake::classical_pairs;
 pub use self::handshake::{HandshakeDetails, MessageBytes};
 pub use self::imported::{ImportedRow, Provenance, imported};
-use self::index::Index;
+pub(crate) use self::index::{Baseline, Index};
 pub use self::link::LinkDetails;
 pub use self::primitive::PrimitiveDetails;
+use crate::block::Block;
 use crate::figures::{Figures, valid_launches};
+use crate::precision;
 use crate::ratio::Ratio;
+use crate::statistics::total;
 use crate::warning::{self, Warning};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -35,13 +39,21 @@ pub struct Row {
     pub figures: Figures,
     #[serde(flatten)]
     pub details: Details,
-    /// This mean over that of the fastest case with the same work.
+    /// This time over that of the fastest case with the same work.
     pub ratio_to_fastest: Option<f64>,
+    pub ratio_to_fastest_ci95: Option<[f64; 2]>,
     /// The rate of each of several threads over that of one thread alone.
     pub efficiency: Option<f64>,
     /// Present on every row of a run with a baseline, and on none of any other.
     #[serde(flatten)]
     pub against_baseline: Option<AgainstBaseline>,
+    /// In a run to a precision: whether this row's ratios reached it before the budget ended.
+    pub precision_reached: Option<bool>,
+    /// The widest relative margin of the row's ratios, or that of its mean if it has no ratio.
+    #[serde(skip)]
+    pub margin: Option<f64>,
+    /// Calls during which the worker lost the CPU. That time is in no figure.
+    pub interrupted_calls: Option<u64>,
     pub first_call_ns: Option<u64>,
     /// How much slower the core itself was than at its best in the run; 1 is not at all.
     pub core_slowdown: Option<f64>,
@@ -53,6 +65,65 @@ pub struct Row {
     pub imported: Option<Tool>,
     #[serde(flatten)]
     pub provenance: Option<Provenance>,
+    #[serde(skip)]
+    block: Option<Arc<Block>>,
+}
+
+impl Row {
+    /// This time over that of another row of the same machine. It has an interval only if the two
+    /// took turns, with each other or with one baseline.
+    pub fn against(&self, other: &Self) -> Ratio {
+        let blocks = self.block.as_ref().zip(other.block.as_ref());
+        let paired = blocks.map(|(own, theirs)| own.ratio_across(&self.case, theirs, &other.case));
+        paired.filter(|it| it.ratio.is_some()).unwrap_or_else(|| {
+            let quotient = self.figures.mean_ns.zip(other.figures.mean_ns).map(|(a, b)| a / b);
+            Ratio::unpaired(quotient.filter(|ratio| ratio.is_finite() && *ratio > 0.0))
+        })
+    }
+
+    pub fn against_classical(&self) -> &AgainstClassical {
+        match &self.details {
+            Details::Primitive(details) => &details.against_classical,
+            Details::Handshake(details) => &details.against_classical,
+        }
+    }
+}
+
+/// All `None` for a row that has no classical case.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct AgainstClassical {
+    pub ratio_to_classical: Option<f64>,
+    pub ratio_to_classical_ci95: Option<[f64; 2]>,
+    pub classical_implementation: Option<String>,
+    /// While it took turns with this case.
+    pub classical_mean_ns: Option<f64>,
+}
+
+impl AgainstClassical {
+    fn of(case: &Case, index: &Index<'_>) -> Self {
+        let Some(classical) = index.classical(case) else { return Self::default() };
+        let classical_mean_ns = index.classical_mean_ns(case);
+        // Where it failed in this block, another block's copy of it must not stand in.
+        let ratio = classical_mean_ns.map(|_| index.quotient(case, classical)).unwrap_or_default();
+        Self {
+            ratio_to_classical: ratio.ratio,
+            ratio_to_classical_ci95: ratio.ratio_ci95,
+            classical_implementation: Some(classical.implementation().into()),
+            classical_mean_ns,
+        }
+    }
+
+    pub fn ratio(&self) -> Ratio {
+        Ratio {
+            ratio: self.ratio_to_classical,
+            ratio_ci95: self.ratio_to_classical_ci95,
+            verdict: None,
+        }
+    }
+
+    fn has_failed(&self) -> bool {
+        self.classical_implementation.is_some() && self.classical_mean_ns.is_none()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -81,87 +152,123 @@ impl Details {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct AgainstBaseline {
     pub baseline: String,
-    /// Set where the baseline lacks this variant, and ran the algorithm that it alters.
+    /// Set where the baseline's case has another algorithm than this one.
     pub baseline_algorithm: Option<String>,
+    pub baseline_implementation: Option<String>,
     #[serde(flatten)]
     pub ratio: Ratio,
+    /// Whether the row is one of the baseline's own.
     #[serde(skip)]
     pub is_baseline: bool,
 }
 
+impl AgainstBaseline {
+    fn of(case: &Case, baseline: &Baseline<'_>, index: &Index<'_>) -> Self {
+        let compared = index.baseline(case, baseline);
+        let other_work = compared.filter(|base| base.work() != case.work());
+        Self {
+            baseline: baseline.name.into(),
+            baseline_algorithm: other_work.map(|base| match base {
+                Case::Primitive(base) => base.algorithm.clone(),
+                Case::Handshake(base) => format!("{} with {}", base.kem, base.signature),
+            }),
+            baseline_implementation: compared.map(|base| base.implementation().into()),
+            ratio: compared.map(|base| index.ratio(case, base)).unwrap_or_default(),
+            is_baseline: compared == Some(case)
+                || index.block(case).is_none() && baseline.runs(case),
+        }
+    }
+}
+
 /// One row for each finished case, in the run's order. [`imported`] also has what is no case.
 pub fn of(run: &Run, baseline: Option<&str>) -> Vec<Row> {
-    let (index, best_reference_ns) = (Index::new(run), run.best_reference_ns());
-    let slowdown = |result: &CaseResult| warning::core_slowdown(result, best_reference_ns);
-    let slowdowns: HashMap<Case, f64> = run
-        .cases()
-        .filter_map(|(case, result)| Some((case.contest(), slowdown(result)?)))
-        .collect();
-    let row = |(case, result): (&Case, &CaseResult)| {
+    let best_reference_ns = run.best_reference_ns();
+    let slowdown_of_group = |(case, result): (&Case, &CaseResult)| {
+        Some((case.contest(), warning::core_slowdown(result, best_reference_ns)?))
+    };
+    let source = Source {
+        run,
+        index: Index::new(run),
+        baseline: baseline.map(|name| Baseline::of(run, name)),
+        best_reference_ns,
+        slowdowns: run.cases().filter_map(slowdown_of_group).collect(),
+    };
+    run.cases().filter_map(|(case, result)| source.row(case, result)).collect()
+}
+
+/// What all of a run's rows are made from.
+struct Source<'a> {
+    run: &'a Run,
+    index: Index<'a>,
+    baseline: Option<Baseline<'a>>,
+    best_reference_ns: Option<u64>,
+    /// The core's slowdown for each group of competitors.
+    slowdowns: HashMap<Case, f64>,
+}
+
+impl Source<'_> {
+    fn row(&self, case: &Case, result: &CaseResult) -> Option<Row> {
+        let Self { run, index, baseline, .. } = self;
         if let Some(summary) = result.summary.and_then(|index| run.summaries.get(index)) {
             return Some(ImportedRow::of(summary).into_row(case));
         }
-        let (status, figures) = (result.status()?, Figures::of(valid_launches(result)));
+        let (status, launches) = (result.status()?, valid_launches(result));
+        let (figures, start) = (Figures::of(launches), result.start.as_ref());
         let details = match case {
             Case::Primitive(case) => {
-                Details::Primitive(PrimitiveDetails::of(case, result, &figures, &index).into())
+                Details::Primitive(PrimitiveDetails::of(case, result, &figures, index).into())
             }
             Case::Handshake(case) => {
-                Details::Handshake(HandshakeDetails::of(case, result, &figures, &index).into())
+                Details::Handshake(HandshakeDetails::of(case, result, &figures, index).into())
             }
         };
-        let alone = Some(case.clone().on_one_thread()).filter(|alone| alone != case);
-        let start = result.start.as_ref();
+        let to_fastest = index.fastest(case).map(|it| index.quotient(case, it)).unwrap_or_default();
+        let alone =
+            Some(case.clone().on_one_thread()).filter(|it| it != case && figures.n.is_some());
+        let margin = precision::margin(case, launches, index, baseline.as_ref());
+        let precision = run.header.precision.filter(|_| figures.n.is_some());
+        let interrupted = total(launches.iter().flatten().map(|slice| slice.interrupted));
         // A runner has no reference loop, but met the same core as its competitors.
-        let of_competitors = || figures.n.and(slowdowns.get(&case.contest()).copied());
-        let core_slowdown = slowdown(result).or_else(of_competitors);
-        Some(Row {
+        let of_competitors = || figures.n.and(self.slowdowns.get(&case.contest()).copied());
+        let mut row = Row {
             case: case.clone(),
             status,
             reason: result.outcome.clone()?.err().map(|fault| fault.reason),
-            ratio_to_fastest: index.fastest(case).and_then(|fastest| index.quotient(case, fastest)),
-            efficiency: alone.and_then(|alone| index.quotient(&alone, case)),
-            against_baseline: baseline.map(|name| against_baseline(case, name, &index)),
+            ratio_to_fastest: to_fastest.ratio,
+            ratio_to_fastest_ci95: to_fastest.ratio_ci95,
+            efficiency: alone.and_then(|alone| index.quotient_of_means(&alone, case)),
+            against_baseline: baseline.as_ref().map(|it| AgainstBaseline::of(case, it, index)),
+            precision_reached: precision.map(|limit| margin.is_some_and(|it| it <= limit)),
+            margin,
+            interrupted_calls: (figures.n.is_some() && run.header.version > 1)
+                .then_some(interrupted),
             first_call_ns: figures.n.and(start).and_then(|start| start.first_call_ns),
             version: run.header.setting.implementations.get(case.competitor_names()[0]).cloned(),
             code_path: start.and_then(|start| start.prepared.code_path.clone()),
-            core_slowdown,
-            warnings: warnings(
-                run,
-                case,
-                [
-                    warning::about_measurement(result, &figures, core_slowdown),
-                    link::warnings(case, result, &figures),
-                ]
-                .concat(),
-            ),
+            core_slowdown: warning::core_slowdown(result, self.best_reference_ns)
+                .or_else(of_competitors),
+            warnings: Vec::new(),
             figures,
             details,
             imported: None,
             provenance: None,
-        })
-    };
-    run.cases().filter_map(row).collect()
-}
-
-fn against_baseline(case: &Case, name: &str, index: &Index<'_>) -> AgainstBaseline {
-    let same_work = index.named(name, case);
-    let compared = same_work.or_else(|| index.named(name, &case.clone().unaltered()));
-    AgainstBaseline {
-        baseline: name.into(),
-        baseline_algorithm: compared.filter(|_| same_work.is_none()).map(|base| match base {
-            Case::Primitive(base) => base.algorithm.clone(),
-            Case::Handshake(base) => format!("{} with {}", base.kem, base.signature),
-        }),
-        ratio: compared.map(|base| index.paired(case, base)).unwrap_or_default(),
-        is_baseline: compared == Some(case),
+            block: index.block(case).cloned(),
+        };
+        row.warnings = self.warnings(&row, result);
+        Some(row)
     }
-}
 
-fn warnings(run: &Run, case: &Case, of_measurement: Vec<Warning>) -> Vec<Warning> {
-    let find = |name| catalogue::find_with(name, &run.header.setting.unlisted).ok();
-    let of_build = (!run.header.setting.build.is_optimised()).then_some(Warning::Unoptimised);
-    let caveats = case.algorithms().into_iter().filter_map(find).flat_map(|it| it.caveats());
-    let caveats = caveats.map(Warning::Caveat);
-    caveats.chain(of_build).chain(of_measurement).unique().collect()
+    fn warnings(&self, row: &Row, result: &CaseResult) -> Vec<Warning> {
+        let setting = &self.run.header.setting;
+        let find = |name| catalogue::find_with(name, &setting.unlisted).ok();
+        let algorithms = row.case.algorithms().into_iter().filter_map(find);
+        let mut warnings =
+            algorithms.flat_map(|it| it.caveats()).map(Warning::Caveat).collect_vec();
+        warnings.extend((!setting.build.is_optimised()).then_some(Warning::Unoptimised));
+        warnings.extend(warning::about_measurement(&row.case, result, &row.figures));
+        warnings.extend(warning::about_noise(row.core_slowdown, row.margin));
+        warnings.extend(row.against_classical().has_failed().then_some(Warning::ClassicalFailed));
+        warnings.extend(link::warnings(&row.case, result, &row.figures));
+        warnings.into_iter().unique().collect()
+    }
 }

@@ -1,13 +1,14 @@
 //! The fields that only a primitive's row has.
 
 use pqlab_model::algorithm::{Sizes, Standing};
-use pqlab_model::case::{Case, PrimitiveCase};
+use pqlab_model::case::{Case, KeyContent, PrimitiveCase};
 use pqlab_model::catalogue;
 use pqlab_model::probe::Probed;
 use pqlab_model::protocol::{CycleSource, ManagedHeap};
 use pqlab_model::run::{CaseResult, Slice};
 use serde::Serialize;
 
+use super::AgainstClassical;
 use super::index::Index;
 use crate::figures::{Figures, mean_and_median, valid_launches};
 use crate::ratio::Ratio;
@@ -39,6 +40,10 @@ pub struct PrimitiveDetails {
     pub hashing_takes_over_bytes: Option<u64>,
     /// Computed from a sweep: the speed at which the message is taken in.
     pub message_bytes_per_s: Option<f64>,
+    pub key_holds: Option<KeyContent>,
+    pub classical_algorithm: Option<String>,
+    #[serde(flatten)]
+    pub against_classical: AgainstClassical,
 }
 
 impl PrimitiveDetails {
@@ -55,7 +60,12 @@ impl PrimitiveDetails {
         let (managed, collections) = managed_heap(launches).unwrap_or_default();
         let (to_stock, to_original) = against_relatives(case, index);
         let (hashing_takes_over_bytes, message_bytes_per_s) = message_cost(case, index).unzip();
+        let this = Case::Primitive(case.clone());
+        let classical = index.classical(&this).and_then(Case::primitive);
         Self {
+            key_holds: start.prepared.key_holds,
+            classical_algorithm: classical.map(|classical| classical.algorithm.clone()),
+            against_classical: AgainstClassical::of(&this, index),
             ops_per_s: figures.per_second().map(|rate| rate * f64::from(case.threads)),
             cycles: cycles.map(|(mean, _)| mean),
             median_cycles: cycles.map(|(_, median)| median),
@@ -104,7 +114,7 @@ fn managed_heap(launches: &[Vec<Slice>]) -> Option<(Probed, Option<u64>)> {
 fn against_relatives(case: &PrimitiveCase, index: &Index<'_>) -> (Ratio, Ratio) {
     let this = Case::Primitive(case.clone());
     let against =
-        |other: Option<Case>| other.map(|other| index.paired(&this, &other)).unwrap_or_default();
+        |other: Option<Case>| other.map(|other| index.ratio(&this, &other)).unwrap_or_default();
     (
         against(case.on_stock().map(Case::Primitive)),
         against(Some(this.clone().unaltered()).filter(|it| *it != this)),

@@ -1,7 +1,7 @@
 //! A study's finding as ratios with bounds, and whether a run bears it out.
 
 use itertools::{Itertools, iproduct};
-use pqlab_model::run::Run;
+use pqlab_model::run::Header;
 use pqlab_model::word_enum;
 use serde::{Deserialize, Serialize};
 
@@ -10,8 +10,6 @@ use super::metric::Metric;
 use super::selection::{Selection, Subject};
 use crate::change::{Change, Time};
 use crate::compare::DEFAULT_DRIFT;
-use crate::figures::{launch_means, valid_launches};
-use crate::ratio::Ratio;
 use crate::rows::Row;
 
 /// A published order counts as one only if the slower takes this much longer.
@@ -92,7 +90,7 @@ impl Finding {
     pub(super) fn judge(
         &'static self,
         study: &'static Study,
-        run: &Run,
+        header: &Header,
         rows: &[Row],
     ) -> FindingRow {
         let divisor = self.against.clone().unwrap_or_default().over(&self.of);
@@ -102,7 +100,7 @@ impl Finding {
                 true => subject.to_string(),
                 false => format!("{subject} over {other}"),
             },
-            figure: self.figure(run, rows, subject, is_ratio.then_some((&divisor, other))),
+            figure: self.figure(rows, subject, is_ratio.then_some((&divisor, other))),
             published: self.published(study, subject, is_ratio.then_some(other)),
         };
         let mut trials: Vec<Trial> = self.pairs(&divisor).into_iter().map(trial).collect();
@@ -110,7 +108,7 @@ impl Finding {
             trials.retain(|trial| trial.published.iter().any(|ratio| ratio * CLEAR_ORDER < 1.0));
         }
         let elsewhere =
-            self.architecture.as_ref().filter(|it| **it != run.header.setting.machine.architecture);
+            self.architecture.as_ref().filter(|it| **it != header.setting.machine.architecture);
         let (outcome, reason) = match elsewhere {
             Some(needed) => (Outcome::CannotBeJudged, Some(format!("it needs a run on {needed}"))),
             None => self.outcome(&trials),
@@ -153,7 +151,6 @@ impl Finding {
     /// The run's figure for the subject, over the divisor's if there is one.
     fn figure(
         &self,
-        run: &Run,
         rows: &[Row],
         subject: Subject<'_>,
         divisor: Option<(&Selection, Subject<'_>)>,
@@ -165,7 +162,7 @@ impl Finding {
         if !ratio.is_finite() {
             return Err(format!("{other} has a figure of 0"));
         }
-        Ok((ratio, self.interval(run, row, base, ratio)))
+        Ok(self.estimate(row, base, ratio))
     }
 
     /// The same figure from the study's own, for each platform.
@@ -183,32 +180,30 @@ impl Finding {
             .collect()
     }
 
-    fn interval(&self, run: &Run, row: &Row, base: &Row, ratio: f64) -> Option<[f64; 2]> {
+    /// `quotient` is that of the two rows' figures.
+    fn estimate(&self, row: &Row, base: &Row, quotient: f64) -> Estimate {
         if !matches!(self.metric, Metric::Mean | Metric::Cycles) {
-            return Some([ratio; 2]);
+            return (quotient, Some([quotient; 2]));
         }
-        // Cycles have no interval of their own, and take that of the times.
-        let scaled = |of_times: Ratio| {
-            let centre = of_times.ratio?;
-            Some(of_times.ratio_ci95?.map(|end| end * ratio / centre))
-        };
         if row.case == base.case {
-            let margin = row.figures.relative_margin()?;
-            return Some([ratio * (1.0 - margin), ratio * (1.0 + margin)]);
+            let margin = row.figures.relative_margin();
+            return (quotient, margin.map(|it| [quotient * (1.0 - it), quotient * (1.0 + it)]));
         }
-        if row.case.contest() == base.case.contest() {
-            let means = |row: &Row| {
-                let (_, result) = run.cases().find(|(case, _)| **case == row.case)?;
-                Some(launch_means(valid_launches(result)))
-            };
-            return scaled(Ratio::paired(&means(row)?, &means(base)?));
+        let paired = row.against(base);
+        let means = row.figures.mean_ns.zip(base.figures.mean_ns);
+        if let (Some(ratio), Some(_), Some((own_ns, base_ns))) =
+            (paired.ratio, paired.ratio_ci95, means)
+        {
+            // Cycles are not paired themselves, and take what pairing does to the times.
+            let estimate = quotient * ratio / (own_ns / base_ns);
+            return (estimate, paired.interval_around(estimate));
         }
         let machine =
             row.core_slowdown.zip(base.core_slowdown).map_or(1.0, |(own, base)| own / base);
-        scaled(
-            Change::new(Time::of(&base.figures)?, Time::of(&row.figures)?, machine, DEFAULT_DRIFT)
-                .ratio(),
-        )
+        let times = Time::of(&base.figures).zip(Time::of(&row.figures));
+        let unpaired =
+            times.map(|(base, own)| Change::new(base, own, machine, DEFAULT_DRIFT).ratio());
+        (quotient, unpaired.and_then(|it| it.interval_around(quotient)))
     }
 
     /// One figure that is clearly out of bounds refutes a finding, whatever else is missing.

@@ -11,7 +11,7 @@ mod table;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use pqlab_model::run::Run;
+use pqlab_model::run::Header;
 use serde::Deserialize;
 
 use self::finding::Finding;
@@ -67,12 +67,12 @@ pub fn all() -> &'static [Study] {
 
 impl<'a> Repetition<'a> {
     /// `None` unless the run is of a study's suite. `rows` are the run's.
-    pub fn of(run: &Run, rows: &'a [Row]) -> Option<Self> {
-        let study = all().iter().find(|study| study.suite == run.header.suite)?;
+    pub fn of(header: &Header, rows: &'a [Row]) -> Option<Self> {
+        let study = all().iter().find(|study| study.suite == header.suite)?;
         Some(Self {
             study,
             tables: study.tables.iter().map(|layout| layout.fill(study, rows)).collect(),
-            findings: study.findings.iter().map(|it| it.judge(study, run, rows)).collect(),
+            findings: study.findings.iter().map(|it| it.judge(study, header, rows)).collect(),
         })
     }
 

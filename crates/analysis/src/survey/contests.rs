@@ -17,6 +17,12 @@ impl Machine {
         let works = grouped(timed, |(_, entry)| entry.row.case.work()).into_iter();
         let contest = |mut entries: Vec<(f64, &'a Entry)>| {
             entries.sort_by(|a, b| a.0.total_cmp(&b.0));
+            // Paired ratios decide, as noise can give the lowest mean to another than the fastest.
+            let lowest_mean = entries[0].1;
+            for (figure, entry) in &mut entries {
+                *figure = entry.against(lowest_mean).ratio.unwrap_or(f64::INFINITY);
+            }
+            entries.sort_by(|a, b| a.0.total_cmp(&b.0));
             let placing = |&(_, entry): &(f64, &'a Entry)| {
                 let fastest = self.beside(entry, &entries[0].1.row.case)?;
                 Some(Placing { entry, fastest, ratio: entry.against(fastest) })

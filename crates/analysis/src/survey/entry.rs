@@ -11,10 +11,10 @@ use pqlab_model::handshake::HandshakeCase;
 use pqlab_model::run::{CaseResult, Run};
 
 use super::Spread;
-use crate::figures::{launch_means, valid_launches};
+use crate::figures::valid_launches;
 use crate::ratio::Ratio;
 use crate::rows::{self, HandshakeDetails, PrimitiveDetails, Row};
-use crate::warning::Warning;
+use crate::warning::{MOST_CORE_SLOWDOWN, Warning};
 
 pub struct Entry {
     pub row: Row,
@@ -24,7 +24,6 @@ pub struct Entry {
     pub algorithms: Vec<Algorithm>,
     /// Only for signing.
     pub spread: Option<Spread>,
-    launch_means: Vec<f64>,
 }
 
 impl Entry {
@@ -38,7 +37,6 @@ impl Entry {
                 file: file.into(),
                 algorithms: row.case.algorithms().into_iter().unique().filter_map(find).collect(),
                 spread: signs.then(|| Spread::of(launches)).flatten(),
-                launch_means: launch_means(launches),
                 row,
             }
         };
@@ -50,16 +48,8 @@ impl Entry {
         self.row.figures.mean_ns.filter(|ns| ns.is_finite() && *ns > 0.0)
     }
 
-    /// This time over the other's. It has an interval and a verdict only if the two were interleaved.
     pub fn against(&self, other: &Self) -> Ratio {
-        let interleaved =
-            self.file == other.file && self.row.case.contest() == other.row.case.contest();
-        let paired = Ratio::paired(&self.launch_means, &other.launch_means);
-        if interleaved && paired.ratio.is_some() {
-            return paired;
-        }
-        let ratio = self.mean_ns().zip(other.mean_ns()).map(|(this, other)| this / other);
-        Ratio { ratio, ..Ratio::default() }
+        self.row.against(&other.row)
     }
 
     pub fn algorithm(&self, name: &str) -> Option<&Algorithm> {
@@ -76,12 +66,18 @@ impl Entry {
         self.algorithm(name).map(cautions).unwrap_or_default()
     }
 
-    /// Whether the time is known to be too high, and so unfit to compare with other work.
+    /// Whether the time is known to be too high, and so unfit to compare with another machine's.
+    pub fn is_slowed(&self) -> bool {
+        self.is_rough() || self.row.core_slowdown > Some(MOST_CORE_SLOWDOWN)
+    }
+
+    /// Whether the row warns of its own figure.
     pub fn is_rough(&self) -> bool {
         let doubts = [
             Warning::Busy,
             Warning::SlowCore,
             Warning::Unoptimised,
+            Warning::UnderOptimised,
             Warning::LateRelay,
             Warning::Overrun,
         ];

@@ -7,7 +7,7 @@ use super::{Entry, Machine, Survey, grouped};
 use crate::ratio::Verdict;
 use crate::statistics::mean;
 
-/// Algorithms are not interleaved, so a smaller gap between two may be the machine's drift.
+/// Between algorithms that did not take turns, a smaller gap may be the machine's drift.
 pub const LEAST_GAP_BETWEEN_ALGORITHMS: f64 = 1.2;
 
 /// Two runs on one machine reverse smaller leads than this, though each has its verdict.
@@ -59,7 +59,7 @@ impl Survey {
             self.machines[..index].iter().find_map(|reference| {
                 let both = common(machine, reference).filter(|[it, _]| it.primitive().is_some());
                 let both = both.collect_vec();
-                let is_rough = both.iter().flatten().any(|it| it.is_rough());
+                let is_rough = both.iter().flatten().any(|it| it.is_slowed());
                 let ratios: Vec<f64> = both
                     .iter()
                     .filter_map(|[it, other]| Some(it.mean_ns()? / other.mean_ns()?))
@@ -117,7 +117,7 @@ fn lead(winner: &Entry, loser: &Entry) -> Option<f64> {
         Some(verdict) => verdict == Verdict::Slower && ratio.ratio? > LEAST_LEAD_OF_A_COMPETITOR,
         None => {
             let gap = loser.row.figures.ci95_ns?[0] / winner.row.figures.ci95_ns?[1];
-            gap > LEAST_GAP_BETWEEN_ALGORITHMS && !loser.is_rough()
+            gap > LEAST_GAP_BETWEEN_ALGORITHMS && !loser.is_slowed()
         }
     };
     ratio.ratio.filter(|_| is_clear)

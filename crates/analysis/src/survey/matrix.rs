@@ -6,6 +6,7 @@ use itertools::Itertools;
 use pqlab_model::handshake::HandshakeCase;
 
 use super::{Entry, Handshake, Machine, grouped};
+use crate::ratio::Ratio;
 use crate::rows::classical_pairs;
 
 pub struct Matrix<'a> {
@@ -23,6 +24,13 @@ impl Machine {
         };
         let matrices = grouped(self.charted().filter_map(Entry::handshake), setting).into_iter();
         matrices.sorted_by_key(|it| Reverse(it.len())).map(|cells| Matrix { cells }).collect()
+    }
+
+    /// The row's own ratio, or else a quotient with the classical pair of another run.
+    pub fn against_classical(&self, handshake: Handshake<'_>) -> Ratio {
+        let own = Some(handshake.row.against_classical().ratio()).filter(|it| it.ratio.is_some());
+        let of_another_run = || Some(handshake.against(self.classical_beside(handshake)?.entry));
+        own.or_else(of_another_run).unwrap_or_default()
     }
 
     /// The classical pair in the same setting, which may be in another shard.

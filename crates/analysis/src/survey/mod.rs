@@ -12,7 +12,6 @@ pub mod sweeps;
 pub mod workload;
 
 use std::collections::HashMap;
-use std::hash::Hash;
 use std::mem::discriminant;
 
 use itertools::Itertools;
@@ -20,9 +19,12 @@ use pqlab_model::case::{Case, Status};
 use pqlab_model::run::{Header, Run};
 use pqlab_model::setting::Setting;
 
+pub use pqlab_model::grouped;
+
 pub use self::entry::{Entry, Handshake, Primitive};
 use self::repeats::Repeat;
 pub use self::spread::Spread;
+use crate::noise::Noise;
 use crate::rows::{self, ImportedRow};
 use crate::studies::Repetition;
 use crate::warning::Warning;
@@ -49,6 +51,7 @@ pub struct Source {
     pub header: Header,
     pub unfinished: usize,
     pub torn: bool,
+    pub noise: Option<Noise>,
     /// All that another tool reported, whether or not it is a case. Empty for a measured run.
     pub imported: Vec<ImportedRow>,
 }
@@ -94,6 +97,7 @@ impl Machine {
             header: run.header.clone(),
             unfinished: run.unfinished(),
             torn: run.torn,
+            noise: Noise::of(run),
             imported: rows::imported(run),
         };
         let (file, Run { header: Header { setting, .. }, .. }) = runs[0];
@@ -168,18 +172,4 @@ fn by_case(entries: &[Entry]) -> HashMap<Case, Vec<usize>> {
     (0..entries.len())
         .sorted_by_cached_key(merit)
         .into_group_map_by(|&at| entries[at].row.case.clone())
-}
-
-/// The items that share a key, with groups and items in their first order.
-pub fn grouped<Item, Key: Hash + Eq>(
-    items: impl IntoIterator<Item = Item>,
-    key: impl Fn(&Item) -> Key,
-) -> Vec<Vec<Item>> {
-    let (mut places, mut groups) = (HashMap::new(), Vec::<Vec<Item>>::new());
-    for item in items {
-        let place = *places.entry(key(&item)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(place + 1), Vec::new);
-        groups[place].push(item);
-    }
-    groups
 }

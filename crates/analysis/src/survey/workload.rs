@@ -9,6 +9,7 @@ use pqlab_model::case::{KeyForm, Operation};
 use pqlab_model::handshake::{CLASSICAL_KEM, CLASSICAL_SIGNATURE};
 
 use super::{Entry, Machine, Primitive};
+use crate::ratio::Ratio;
 
 /// What defines an operation's work, beside the algorithm.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -149,6 +150,14 @@ impl<'a> Cost<'a> {
         &self.first().case.algorithm
     }
 
+    /// This total over that of another cost of the same workload.
+    pub fn against(&self, other: &Self) -> Ratio {
+        let term = |(own, other): (&Primitive<'_>, &Primitive<'_>)| {
+            (own.against(other), other.mean_ns().unwrap_or(0.0))
+        };
+        Ratio::of_sums(&self.parts.iter().zip(&other.parts).map(term).collect_vec())
+    }
+
     /// Whether no usable post-quantum algorithm of its level or above is both faster and smaller.
     /// `None` for one that is not such an algorithm itself.
     pub fn is_unbeaten(&self, all: &[Self]) -> Option<bool> {
@@ -159,7 +168,8 @@ impl<'a> Cost<'a> {
         };
         let (level, bytes) = figures(self)?;
         let beats = |other: &Self| {
-            other.ns < self.ns && figures(other).is_some_and(|it| it.0 >= level && it.1 < bytes)
+            figures(other).is_some_and(|it| it.0 >= level && it.1 < bytes)
+                && other.against(self).ratio.is_some_and(|ratio| ratio < 1.0)
         };
         Some(!all.iter().any(beats))
     }

@@ -6,8 +6,9 @@ use itertools::Itertools;
 use pqlab_analysis::advice::{
     Advice, Change, Drawback, Exclusion, Limit, Policy, Question, Setup, Use,
 };
-use pqlab_analysis::rows::{self, Row};
-use pqlab_model::case::{Case, KeyForm, PrimitiveCase, Status};
+use pqlab_analysis::rows::{self, Details, Row};
+use pqlab_analysis::warning::Warning;
+use pqlab_model::case::{Case, KeyContent, KeyForm, Operation, PrimitiveCase, Status};
 use pqlab_model::catalogue;
 use pqlab_model::protocol::{Offer, Samples};
 use pqlab_model::run::{CaseResult, CaseStart, Header, Run, Slice};
@@ -16,6 +17,10 @@ use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+
+use crate::simulation::{self, Machine, STEADY, Work};
 
 /// An algorithm, an implementation, the microseconds of each call, and its stack in KiB.
 type Entry<'a> = (&'a str, &'a str, u64, u64);
@@ -55,6 +60,7 @@ fn rows_of(entries: &[Entry<'_>]) -> Vec<Row> {
             let samples = Samples { ns: vec![us * 1_000; 20], ..Samples::default() };
             let mut start = CaseStart { optimised: true, ..CaseStart::default() };
             start.probed.stack_bytes = Some(stack_kib << 10);
+            start.prepared.key_holds = operation.takes_key().then_some(KeyContent::Bytes);
             let (start, launches) =
                 (Some(start), vec![vec![Slice { samples, ..Slice::default() }]; 5]);
             results.push(CaseResult {
@@ -90,6 +96,54 @@ fn names(setup: &Setup) -> String {
 
 fn choice(question: &Question, rows: &[Row]) -> String {
     Advice::of(question, rows, &[]).choice.as_ref().map(names).unwrap_or_default()
+}
+
+#[test]
+fn tls_is_costed_on_the_key_forms_that_it_has() {
+    let mut ready = rows_of(&[("ML-KEM-1024", "openssl", 10, 1), ("ML-DSA-87", "openssl", 100, 1)]);
+    for row in &mut ready {
+        let Details::Primitive(details) = &mut row.details else { unreachable!() };
+        details.key_holds = Some(KeyContent::ExpandedMatrix);
+    }
+    let mut both = rows_of(&[("ML-KEM-1024", "openssl", 30, 1), ("ML-DSA-87", "openssl", 200, 1)]);
+    both.retain_mut(|row| match &mut row.case {
+        Case::Primitive(PrimitiveCase { keys: Some(form), .. }) => {
+            *form = KeyForm::Bytes;
+            true
+        }
+        _ => false,
+    });
+    both.extend(ready.clone());
+    let choice =
+        |usage, rows| Advice::of(&question(usage, "cnsa2", &[]), rows, &[]).choice.unwrap();
+    // Only encapsulation and the three verifications start from bytes.
+    assert_eq!(choice(Use::Tls, &both).cpu_ns(), Some(10e3 + 30e3 + 10e3 + 100e3 + 3.0 * 200e3));
+    assert_eq!(choice(Use::Firmware, &both).cpu_ns(), Some(200e3));
+    assert_eq!(choice(Use::Token, &both).cpu_ns(), Some(2.0 * 100e3));
+    let warns = |rows| {
+        choice(Use::Tls, rows).parts.iter().all(|it| it.warnings.contains(&Warning::ReadyKeys))
+    };
+    assert!(warns(&ready) && !warns(&both));
+}
+
+#[test]
+fn a_library_that_was_measured_in_a_slow_moment_still_wins() {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut verifying = |library: &str, work_ns: f64, slowdown: f64| {
+        let Case::Primitive(case) = simulation::signing("ML-DSA-87", library) else {
+            unreachable!()
+        };
+        let (operation, keys) = (Operation::Verify, Some(KeyForm::Bytes));
+        let mut run = simulation::block(Case::Primitive(PrimitiveCase { operation, keys, ..case }));
+        let works = [work_ns, STEADY.mean_ns].map(|ns| Work { mean_ns: ns * slowdown, ..STEADY });
+        let mut machine = Machine { random: &mut random, restlessness: 0.0, is_slow: false };
+        (0..10).for_each(|_| machine.extend(&mut run, &works, 10));
+        simulation::finish(&mut run);
+        rows::of(&run, None)
+    };
+    let rows = [verifying("aws-lc", 80e3, 2.0), verifying("openssl", 100e3, 1.0)].concat();
+    assert!(rows[0].figures.mean_ns > rows[1].figures.mean_ns);
+    assert_eq!(choice(&question(Use::Firmware, "cnsa2", &[]), &rows), "ML-DSA-87 on aws-lc");
 }
 
 #[test]
@@ -173,7 +227,7 @@ fn one_wrong_answer_rules_an_implementation_out() {
 fn other_work_and_borrowed_halves_are_no_evidence() {
     let unlike: [fn(&mut PrimitiveCase); 3] = [
         |case| case.threads = 2,
-        |case| case.keys = Some(KeyForm::Bytes),
+        |case| case.keys = Some(KeyForm::Seed),
         |case| case.message_bytes = Some(1 << 20),
     ];
     for change in unlike {

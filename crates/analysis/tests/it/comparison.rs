@@ -1,8 +1,10 @@
 //! Two made-up runs compared: what is paired, what the interval allows for, and how often the gate errs.
 
-use pqlab_analysis::compare::{Comparison, DEFAULT_DRIFT, Gate, Rules};
+use pqlab_analysis::compare::{Comparison, DEFAULT_DRIFT, Metric, Rules};
+use pqlab_analysis::gate::{Gate, GateRule};
 use pqlab_analysis::ratio::Verdict;
 use pqlab_model::case::{Case, Fault, Operation, PrimitiveCase};
+use pqlab_model::probe::InstructionSource;
 use pqlab_model::protocol::{CycleSource, Evidence, Samples};
 use pqlab_model::run::{CaseResult, CaseStart, Header, Run, Slice};
 use pqlab_model::suite::Budget;
@@ -11,7 +13,8 @@ use rand::rngs::ChaCha8Rng;
 
 use crate::coverage::noise;
 
-const GATE: Rules = Rules { drift: DEFAULT_DRIFT, fail_slower: Some(0.05) };
+const LIMIT: GateRule = GateRule { limit: 0.05, strict: false };
+const GATE: Rules = Rules { metric: Metric::Time, drift: DEFAULT_DRIFT, gate: Some(LIMIT) };
 
 /// Each case is an implementation and the time of each launch's one call, in milliseconds.
 fn run(cases: &[(String, [f64; 5])]) -> Run {
@@ -56,6 +59,43 @@ pub fn steady(cases: &[(&str, f64)]) -> Run {
 
 fn start(run: &mut Run) -> &mut CaseStart {
     run.results[0].start.as_mut().unwrap()
+}
+
+#[test]
+fn a_real_slowdown_that_noise_hides_fails_only_a_strict_gate() {
+    let old = run(&[("noisy".into(), [1.0; 5]), ("steady".into(), [1.0; 5])]);
+    let new = run(&[("noisy".into(), [0.9, 1.3, 1.0, 1.2, 1.1]), ("steady".into(), [1.0; 5])]);
+    let gates = |strict| {
+        let rules = Rules { gate: Some(GateRule { strict, ..LIMIT }), ..GATE };
+        let rows = Comparison::of(&old, &new, rules).rows;
+        [0, 1].map(|at| (rows[at].gate.unwrap(), rows[at].gate_unclear.unwrap()))
+    };
+    assert_eq!(gates(false), [(Gate::Passed, true), (Gate::Passed, false)]);
+    assert_eq!(gates(true), [(Gate::Failed, true), (Gate::Passed, false)]);
+}
+
+#[test]
+fn counts_are_judged_whatever_the_times_did_but_not_across_counters() {
+    let counted = |ms: f64, instructions: f64, source: InstructionSource| {
+        let mut run = steady(&[("a", ms)]);
+        let count = &mut start(&mut run).probed.counted;
+        (count.instructions, count.instruction_source) = (Some(instructions), Some(source));
+        run
+    };
+    let gate = Some(GateRule { limit: 0.005, strict: true });
+    let old = counted(1.0, 1e6, InstructionSource::Valgrind);
+    let outcome = |new: Run| {
+        let rules = Rules { metric: Metric::Instructions, gate, ..GATE };
+        let row = Comparison::of(&old, &new, rules).rows.remove(0);
+        row.ratio.verdict.zip(row.gate)
+    };
+    let [more, same] = [(0.5, 1.01e6), (2.0, 1.0005e6)]
+        .map(|(ms, count)| outcome(counted(ms, count, InstructionSource::Valgrind)));
+    assert_eq!(
+        [more, same],
+        [Some((Verdict::Slower, Gate::Failed)), Some((Verdict::Same, Gate::Passed))]
+    );
+    assert_eq!(outcome(counted(1.0, 1e6, InstructionSource::Pmu)), None);
 }
 
 #[test]

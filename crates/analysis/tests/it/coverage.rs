@@ -1,7 +1,6 @@
-//! Simulated runs with a known truth: the 95% intervals must cover it about 95% of the time.
+//! Simulated runs with a known truth: the 95% interval of a mean must cover it about 95% of the time.
 
-use pqlab_analysis::figures::{Figures, launch_means};
-use pqlab_analysis::ratio::{Ratio, Verdict};
+use pqlab_analysis::figures::Figures;
 use pqlab_model::protocol::Samples;
 use pqlab_model::run::Slice;
 use rand::rngs::ChaCha8Rng;
@@ -33,17 +32,6 @@ fn share_of_runs(mut holds: impl FnMut(&mut ChaCha8Rng) -> bool) -> f64 {
     (0..RUNS).filter(|_| holds(&mut random)).count() as f64 / RUNS as f64
 }
 
-/// Two competitors under a drift that they share.
-fn ratio(random: &mut ChaCha8Rng, truth: f64) -> Ratio {
-    let drifts: Vec<f64> = (0..10).map(|_| 1.0 + 0.1 * noise(random)).collect();
-    let mut means = |factor: f64| {
-        launch_means(
-            &drifts.iter().map(|drift| launch(random, drift * factor, 20, 1.0)).collect::<Vec<_>>(),
-        )
-    };
-    Ratio::paired(&means(truth), &means(1.0))
-}
-
 #[test]
 fn the_interval_of_the_mean() {
     for (launches, calls, attempts) in [(5, 50, 1.0), (20, 50, 1.0), (5, 150, 5.1), (20, 150, 5.1)]
@@ -57,22 +45,4 @@ fn the_interval_of_the_mean() {
         println!("{launches} launches of {calls} calls, {attempts} attempts a call: {coverage:.3}");
         assert!((0.935..=0.965).contains(&coverage), "{coverage}");
     }
-}
-
-#[test]
-fn the_interval_of_a_ratio() {
-    let coverage = share_of_runs(|random| {
-        let [low, high] = ratio(random, 1.3).ratio_ci95.unwrap();
-        (low..=high).contains(&1.3)
-    });
-    println!("ratio: {coverage:.3}");
-    assert!((0.935..=0.965).contains(&coverage), "{coverage}");
-}
-
-#[test]
-fn equal_competitors_are_rarely_told_apart() {
-    let told_apart = |random: &mut _| {
-        matches!(ratio(random, 1.0).verdict, Some(Verdict::Faster | Verdict::Slower))
-    };
-    assert!(share_of_runs(told_apart) < 0.06);
 }

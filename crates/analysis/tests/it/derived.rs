@@ -1,6 +1,7 @@
 //! Figures that are computed from several cases, and the doctor's judgements, on made-up runs.
 
 use pqlab_analysis::diagnosis::{self, Grade};
+use pqlab_analysis::noise::Noise;
 use pqlab_analysis::rows::{self, Row};
 use pqlab_analysis::warning::Warning;
 use pqlab_model::case::{Case, Operation, PrimitiveCase};
@@ -9,7 +10,7 @@ use pqlab_model::run::{CaseResult, Header, Run, Slice};
 use pqlab_model::suite::Budget;
 
 /// Each case is an implementation, a message length and the time of every call.
-fn rows_of(cases: &[(&str, u64, u64)]) -> Vec<Row> {
+fn run_of(cases: &[(&str, u64, u64)]) -> Run {
     let case = |&(implementation, length, _): &(&str, u64, u64)| {
         Case::Primitive(PrimitiveCase {
             algorithm: "ML-DSA-44".into(),
@@ -47,7 +48,11 @@ fn rows_of(cases: &[(&str, u64, u64)]) -> Vec<Row> {
             ..CaseResult::default()
         };
     }
-    rows::of(&run, Some(cases[0].0))
+    run
+}
+
+fn rows_of(cases: &[(&str, u64, u64)]) -> Vec<Row> {
+    rows::of(&run_of(cases), Some(cases[0].0))
 }
 
 fn details(row: &Row) -> &rows::PrimitiveDetails {
@@ -101,8 +106,16 @@ fn the_doctor_fails_what_it_should_have_seen() {
 }
 
 #[test]
-fn a_case_that_met_a_slow_core_says_so() {
-    let rows = rows_of(&[("alone", 32, 1_000), ("crowded", 32, 1_000)]);
+fn a_slow_core_is_said_of_the_run_and_of_a_row_only_if_its_interval_is_wide() {
+    assert_eq!(Noise::of(&run_of(&[("alone", 32, 1_000)])), None);
+    let mut run = run_of(&[("alone", 32, 1_000), ("crowded", 32, 1_000)]);
+    assert_eq!(Noise::of(&run).unwrap().core_slowdown, Some(1.25));
+    let rows = rows::of(&run, None);
     assert_eq!([rows[0].core_slowdown, rows[1].core_slowdown], [Some(1.0), Some(1.5)]);
-    assert_eq!([0, 1].map(|row| rows[row].warnings.contains(&Warning::SlowCore)), [false, true]);
+    let warned = |rows: Vec<Row>| [0, 1].map(|at| rows[at].warnings.contains(&Warning::SlowCore));
+    assert_eq!(warned(rows), [false, false]);
+    for (launch, ns) in run.results[1].launches.iter_mut().zip((1_000..).step_by(500)) {
+        launch[0].samples.ns.fill(ns);
+    }
+    assert_eq!(warned(rows::of(&run, None)), [false, true]);
 }

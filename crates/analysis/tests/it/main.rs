@@ -5,4 +5,6 @@ mod comparison;
 mod coverage;
 mod derived;
 mod policies;
+mod ratios;
+mod simulation;
 mod studies;

@@ -24,7 +24,7 @@ fn kems(milliseconds: &[f64]) -> Run {
 
 fn cost_rises(run: &Run) -> FindingRow {
     let rows = rows::of(run, None);
-    let finding = Repetition::of(run, &rows).unwrap().findings.remove(0);
+    let finding = Repetition::of(&run.header, &rows).unwrap().findings.remove(0);
     assert_eq!(finding.finding, "ML-KEM costs more at each level");
     finding
 }
@@ -59,7 +59,7 @@ fn no_finding_of_any_study_is_judged_on_an_empty_run() {
     for study in studies::all() {
         let mut run = kems(&[]);
         run.header.suite = study.suite.clone();
-        let findings = Repetition::of(&run, &[]).unwrap().findings;
+        let findings = Repetition::of(&run.header, &[]).unwrap().findings;
         assert!(!findings.is_empty());
         for finding in findings {
             assert_eq!(finding.outcome, Outcome::CannotBeJudged, "{finding:?}");
@@ -72,7 +72,7 @@ fn no_finding_of_any_study_is_judged_on_an_empty_run() {
 fn a_published_figure_stands_beside_the_same_work_in_the_same_unit() {
     let run = kems(&[1.0]);
     let rows = rows::of(&run, None);
-    let figures = Repetition::of(&run, &rows).unwrap().figures();
+    let figures = Repetition::of(&run.header, &rows).unwrap().figures();
     let keygen = figures.iter().find(|figure| figure.metric == Metric::Mean).unwrap();
     assert_eq!((keygen.measured, keygen.published), (Some(1e6), Some(78_349.0)));
     assert_eq!(keygen.published_by, "Tonyalı (2024)");

@@ -1,4 +1,4 @@
-//! The calls that known-answer tests need and `aws-lc-rs` leaves out. None of them is timed.
+//! The calls that seeds and known-answer tests need, and that `aws-lc-rs` leaves out.
 #![allow(unsafe_code)]
 
 use std::ffi::c_int;

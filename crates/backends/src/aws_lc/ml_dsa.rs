@@ -23,6 +23,10 @@ impl Signer for MlDsa {
         Ok(Box::new(PqdsaKeyPair::from_raw_private_key(self.0, encoded)?))
     }
 
+    fn secret_key_from_seed(&self, seed: &[u8]) -> Result<Box<dyn SigningKey>> {
+        Ok(Box::new(PqdsaKeyPair::from_seed(self.0, seed)?))
+    }
+
     fn generate_from_seed(&self, seed: &[u8]) -> Result<EncodedKeys> {
         let key = PqdsaKeyPair::from_seed(self.0, seed)?;
         Ok(EncodedKeys {

@@ -1,6 +1,7 @@
 //! AWS-LC, through `aws-lc-rs`, as Rust programs use it.
 
 mod curves;
+mod entropy;
 mod ffi;
 mod ml_dsa;
 mod ml_kem;
@@ -16,11 +17,12 @@ use pqlab_model::catalogue;
 use pqlab_model::protocol::Offer;
 
 use self::curves::{Ecdh, Ecdsa, Ed25519};
+pub use self::entropy::skip_jitter_entropy;
 use self::ml_dsa::MlDsa;
 use self::ml_kem::MlKem;
 use self::rsa::{RsaOaep, RsaSigner};
 use crate::dh_kem::DhKem;
-use crate::{Error, Implementation, Loaded, Result, Scheme, VerifyingKey};
+use crate::{Error, Implementation, Keys, Loaded, Result, Scheme, VerifyingKey};
 
 pub(crate) struct AwsLc;
 
@@ -40,6 +42,21 @@ impl Implementation for AwsLc {
         aws_lc_rs::rand::fill(&mut [0])?;
         let scheme = scheme(&algorithm.name).ok_or_else(|| Error::not_offered(algorithm))?;
         Ok(Loaded { scheme, code_path: None })
+    }
+
+    fn keys(&self, algorithm: &Algorithm) -> Keys {
+        match algorithm.family.as_str() {
+            "ML-KEM" => Keys::BYTES,
+            // Importing a secret key computes its public key.
+            "ML-DSA" => Keys::BYTES.validated(),
+            "RSA-OAEP" | "RSA-PSS" | "RSA-PKCS1" => Keys::PARSED.validated(),
+            _ => Keys::PARSED,
+        }
+    }
+
+    fn make_repeatable(&self) -> Result<()> {
+        entropy::make_repeatable();
+        Ok(())
     }
 }
 

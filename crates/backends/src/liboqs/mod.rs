@@ -22,7 +22,7 @@ use self::hash::Hash;
 pub use self::hash::profile::{HashProfile, HashWatcher};
 use self::kem::OqsKem;
 use self::signer::OqsSigner;
-use crate::{Error, Implementation, Loaded, Result, Scheme};
+use crate::{Error, Implementation, Keys, Loaded, Result, Scheme};
 
 const NOT_BUILT: &str =
     "this build leaves the family out; build with `make run FEATURES=all-families`";
@@ -98,6 +98,15 @@ impl Implementation for Liboqs {
             code_path = Some(format!("{path}Keccak kernel {kernel}"));
         }
         Ok(Loaded { scheme: calls.on(hash).into_scheme(), code_path })
+    }
+
+    fn keys(&self, _algorithm: &Algorithm) -> Keys {
+        Keys::BYTES
+    }
+
+    /// Its hook for randomness already heeds the stream.
+    fn make_repeatable(&self) -> Result<()> {
+        Ok(())
     }
 
     fn hash_watcher(&self, algorithm: &Algorithm) -> Result<HashWatcher> {

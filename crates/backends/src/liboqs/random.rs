@@ -1,11 +1,11 @@
-//! liboqs's randomness: the system's, unless a known-answer test on this thread supplies it.
+//! liboqs's randomness: the system's, unless a known answer or a seed on this thread supplies it.
 #![allow(unsafe_code)]
 
 use std::cell::RefCell;
 
 use pqlab_keccak::{Kernel, Params, Sponge};
 
-use crate::{Error, Result};
+use crate::{Error, Result, repeatable};
 
 enum Script {
     Exact { unread: Vec<u8>, overrun: bool },
@@ -63,8 +63,12 @@ unsafe extern "C" fn draw(out: *mut u8, length: usize) {
             if let Some(Script::Exact { overrun, .. }) = script {
                 *overrun = true;
             }
-            // SAFETY: liboqs's own arguments go to its own default.
-            unsafe { OQS_randombytes_system(out, length) }
+            // SAFETY: liboqs gives `length` writable bytes.
+            unsafe {
+                if !repeatable::fill_raw(out, length) {
+                    OQS_randombytes_system(out, length);
+                }
+            }
         }
     });
 }

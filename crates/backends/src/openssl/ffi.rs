@@ -114,10 +114,14 @@ fn context_for(key_type: &str) -> Result<PkeyCtx<()>> {
 }
 
 /// An `OSSL_PARAM` array that owns its values.
-struct ParamArray(*mut sys::OSSL_PARAM);
+pub(super) struct ParamArray(*mut sys::OSSL_PARAM);
 
 impl ParamArray {
-    fn new(params: &[Param<'_>]) -> Result<Self> {
+    pub(super) fn as_ptr(&self) -> *const sys::OSSL_PARAM {
+        self.0
+    }
+
+    pub(super) fn new(params: &[Param<'_>]) -> Result<Self> {
         // SAFETY: the builder borrows the values until `to_param` copies them, and is then freed.
         unsafe {
             let builder = sys::OSSL_PARAM_BLD_new();
@@ -154,6 +158,6 @@ impl Drop for ParamArray {
     }
 }
 
-fn ok(status: c_int) -> Result<()> {
+pub(super) fn ok(status: c_int) -> Result<()> {
     if status > 0 { Ok(()) } else { Err(ErrorStack::get().into()) }
 }

@@ -29,6 +29,10 @@ impl Kem for EvpKem {
         Ok(Box::new(Key(self.0, self.0.parse_secret(encoded)?)))
     }
 
+    fn secret_key_from_seed(&self, seed: &[u8]) -> Result<Box<dyn DecapsulationKey>> {
+        Ok(Box::new(Key(self.0, self.0.expand_seed(seed)?)))
+    }
+
     fn generate_from_seed(&self, seed: &[u8]) -> Result<EncodedKeys> {
         self.0.generate_from_seed(seed)
     }

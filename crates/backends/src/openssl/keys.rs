@@ -37,11 +37,15 @@ impl KeyType {
         Ok((key, public))
     }
 
-    pub(super) fn generate_from_seed(self, seed: &[u8]) -> Result<EncodedKeys> {
+    pub(super) fn expand_seed(self, seed: &[u8]) -> Result<PKey<Private>> {
         let Self::Raw(name) = self else {
             return Err(Error::no_api_for("seed for key generation"));
         };
-        let key = ffi::generate(name, &[Param::Bytes(c"seed", seed)])?;
+        ffi::generate(name, &[Param::Bytes(c"seed", seed)])
+    }
+
+    pub(super) fn generate_from_seed(self, seed: &[u8]) -> Result<EncodedKeys> {
+        let key = self.expand_seed(seed)?;
         Ok(EncodedKeys {
             public_key: self.encode_public(&key)?,
             secret_key: self.encode_secret(&key)?,

@@ -1,5 +1,6 @@
 //! OpenSSL, through its EVP calls, with a new context for each operation as libssl has.
 
+mod entropy;
 mod ffi;
 mod kem;
 mod keys;
@@ -9,6 +10,7 @@ use openssl::error::ErrorStack;
 use openssl::md::Md;
 use openssl::rsa::Padding;
 use pqlab_model::algorithm::Algorithm;
+use pqlab_model::case::KeyContent;
 use pqlab_model::catalogue;
 use pqlab_model::protocol::Offer;
 
@@ -16,7 +18,7 @@ use self::kem::{Ecdh, EvpKem};
 use self::keys::KeyType;
 use self::signer::EvpSigner;
 use crate::dh_kem::DhKem;
-use crate::{Error, Implementation, Loaded, Result, Scheme};
+use crate::{Error, Implementation, Keys, Loaded, Result, Scheme};
 
 pub(crate) struct OpenSsl;
 
@@ -38,6 +40,32 @@ impl Implementation for OpenSsl {
         let scheme = catalogue::listed(&algorithm.name).and_then(scheme);
         Ok(Loaded { scheme: scheme.ok_or_else(|| Error::not_offered(algorithm))?, code_path: None })
     }
+
+    fn keys(&self, algorithm: &Algorithm) -> Keys {
+        let has = |family: &str| algorithm.with_parts().any(|part| part.family == family);
+        if has("ML-KEM") {
+            // Importing a secret key encapsulates to it and decapsulates.
+            Keys { ready: KeyContent::ExpandedMatrix, validates_secret: true }
+        } else if has("ML-DSA") {
+            // Importing a secret key computes its public key. Each call expands the matrix.
+            Keys::PARSED.validated()
+        } else {
+            Keys::PARSED
+        }
+    }
+
+    fn is_under_optimised(&self) -> bool {
+        optimisation_flag(openssl::version::c_flags()) != Some("-O3")
+    }
+
+    fn make_repeatable(&self) -> Result<()> {
+        entropy::make_repeatable()
+    }
+}
+
+/// The compiler heeds the last one.
+fn optimisation_flag(compiler_command: &str) -> Option<&str> {
+    compiler_command.split_whitespace().rfind(|flag| flag.starts_with("-O"))
 }
 
 fn scheme(algorithm: &'static Algorithm) -> Option<Scheme> {
@@ -73,6 +101,12 @@ impl From<ErrorStack> for Error {
 mod tests {
     use super::*;
     use crate::{Kem, Registry};
+
+    #[test]
+    fn openssl_is_built_at_its_own_default_level() {
+        assert_eq!(optimisation_flag("cc -O3 -O2 -fPIC"), Some("-O2"));
+        assert!(!OpenSsl.is_under_optimised(), "{}", openssl::version::c_flags());
+    }
 
     #[test]
     fn a_new_member_of_a_family_needs_no_code() {

@@ -36,6 +36,10 @@ impl Signer for EvpSigner {
         Ok(Box::new(Key(*self, self.key_type.parse_secret(encoded)?)))
     }
 
+    fn secret_key_from_seed(&self, seed: &[u8]) -> Result<Box<dyn SigningKey>> {
+        Ok(Box::new(Key(*self, self.key_type.expand_seed(seed)?)))
+    }
+
     fn generate_from_seed(&self, seed: &[u8]) -> Result<EncodedKeys> {
         self.key_type.generate_from_seed(seed)
     }

@@ -16,7 +16,7 @@ use pqlab_model::unlisted::Unlisted;
 
 use super::LoadError;
 use crate::liboqs::guards::{expect_length, padded, succeeded};
-use crate::{Encapsulated, EncodedKeys, Result};
+use crate::{Encapsulated, EncodedKeys, Error, Result, repeatable};
 
 type In = *const u8;
 type Out = *mut u8;
@@ -55,6 +55,7 @@ pub(super) struct Api {
     decaps: unsafe extern "C" fn(Object, Out, In, In) -> c_int,
     sign: unsafe extern "C" fn(Object, Out, *mut usize, In, usize, In) -> c_int,
     verify: unsafe extern "C" fn(Object, In, usize, In, usize, In) -> c_int,
+    set_randomness: Option<unsafe extern "C" fn(unsafe extern "C" fn(Out, usize))>,
 }
 
 /// An algorithm that the release knows.
@@ -93,6 +94,7 @@ impl Api {
                 decaps: symbol(library, "OQS_KEM_decaps")?,
                 sign: symbol(library, "OQS_SIG_sign")?,
                 verify: symbol(library, "OQS_SIG_verify")?,
+                set_randomness: symbol(library, "OQS_randombytes_custom_algorithm").ok(),
             };
             let has = |name: &str| api.identifiers().any(|it| it.name.to_str() == Ok(name));
             let text = match symbol::<unsafe extern "C" fn() -> _>(library, "OQS_version") {
@@ -103,6 +105,18 @@ impl Api {
             symbol::<unsafe extern "C" fn()>(library, "OQS_init")?();
             Ok((api, version))
         }
+    }
+
+    pub(super) fn make_repeatable(&self) -> Result<()> {
+        unsafe extern "C" fn draw(out: Out, length: usize) {
+            // SAFETY: liboqs gives `length` writable bytes.
+            assert!(unsafe { repeatable::fill_raw(out, length) }, "this thread has no seed");
+        }
+        let set_randomness =
+            self.set_randomness.ok_or_else(|| Error::no_api_for("source of randomness"))?;
+        // SAFETY: `draw` fills the buffer that it is given, as the hook must.
+        unsafe { set_randomness(draw) };
+        Ok(())
     }
 
     /// Every algorithm of the release, built or not.

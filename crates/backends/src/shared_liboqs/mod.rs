@@ -17,7 +17,7 @@ use pqlab_model::{catalogue, text};
 
 use self::ffi::Api;
 use self::scheme::Shared;
-use crate::{Error, Implementation, Loaded, Registry, Result, Scheme};
+use crate::{Error, Implementation, Keys, Loaded, Registry, Result, Scheme};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
@@ -37,6 +37,7 @@ pub enum LoadError {
 }
 
 pub struct SharedLiboqs {
+    api: Api,
     offer: Offer,
     schemes: HashMap<String, Shared>,
 }
@@ -56,7 +57,7 @@ impl SharedLiboqs {
             version: format!("{} (SHA-256 {fingerprint})", version.text),
             ..Offer::default()
         };
-        let mut library = Self { offer, schemes: HashMap::new() };
+        let mut library = Self { api, offer, schemes: HashMap::new() };
         for identifier in api.identifiers() {
             let library_name = identifier.name.to_string_lossy();
             if naming::is_duplicate(&library_name) {
@@ -75,7 +76,7 @@ impl SharedLiboqs {
             }
             library.add(described, Shared(Box::leak(Box::new(calls))));
         }
-        let Self { offer, schemes } = &mut library;
+        let Self { offer, schemes, .. } = &mut library;
         offer.unavailable.retain(|name, _| !schemes.contains_key(name));
         catalogue::learn(&offer.unlisted);
         Ok(library)
@@ -111,6 +112,14 @@ impl Implementation for SharedLiboqs {
             AlgorithmType::Signature => Scheme::signer(shared),
         };
         Ok(Loaded { scheme, code_path: None })
+    }
+
+    fn keys(&self, _algorithm: &Algorithm) -> Keys {
+        Keys::BYTES
+    }
+
+    fn make_repeatable(&self) -> Result<()> {
+        self.api.make_repeatable()
     }
 }
 

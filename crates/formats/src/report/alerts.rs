@@ -5,6 +5,7 @@ use pqlab_analysis::survey::{Source, Survey};
 use pqlab_model::case::Status;
 
 use crate::human;
+use crate::sheets::conclusion;
 
 pub(super) fn of(survey: &Survey) -> Vec<String> {
     let entries = survey.machines.iter().flat_map(|machine| &machine.entries);
@@ -17,8 +18,8 @@ pub(super) fn of(survey: &Survey) -> Vec<String> {
     failures.chain(sources.flat_map(about)).collect()
 }
 
-fn about(Source { file, header, unfinished, torn, .. }: &Source) -> Vec<String> {
-    let cases = header.cases.len();
+fn about(Source { file, header, unfinished, torn, noise, .. }: &Source) -> Vec<String> {
+    let cases = header.requested().len();
     let imported_files = header.import.as_ref().map_or(0, |import| import.files.len());
     let alerts = [
         (
@@ -45,5 +46,7 @@ fn about(Source { file, header, unfinished, torn, .. }: &Source) -> Vec<String> 
             ),
         ),
     ];
-    alerts.into_iter().filter_map(|(holds, alert)| holds.then_some(alert)).collect()
+    let noise =
+        noise.map(|it| format!("The machine was noisy in {file}: {}", conclusion::noise(it)));
+    alerts.into_iter().filter_map(|(holds, alert)| holds.then_some(alert)).chain(noise).collect()
 }

@@ -34,8 +34,8 @@ impl Finding {
         Self { section, labels, ..Self::default() }
     }
 
-    /// For a finding on times that were not interleaved, where a slow moment does not cancel.
-    fn unpaired<'a>(section: &'static str, entries: impl IntoIterator<Item = &'a Entry>) -> Self {
+    /// For a finding that quotes times, which noise may have spoilt.
+    fn of_times<'a>(section: &'static str, entries: impl IntoIterator<Item = &'a Entry>) -> Self {
         let entries = entries.into_iter().collect_vec();
         let mut finding = Self::new(section, entries.iter().copied());
         finding.labels.extend(entries.iter().any(|entry| entry.is_rough()).then(|| "noisy".into()));
@@ -105,8 +105,8 @@ fn cost(work: Work, subject: &Cost<'_>, baseline: Option<&Cost<'_>>) -> Finding 
             );
             let [own, others] = [subject, other].map(|it| bytes(it).map(|bytes| bytes as u64));
             let size = and_bytes(own, others);
-            let factor = rough_factor(subject.ns / other.ns);
-            format!("{} takes about {factor} the time of {}{size}", name(subject), name(other))
+            let factor = words::factor(&subject.against(other)).unwrap_or_default();
+            format!("{} takes {factor} the time of {}{size}", name(subject), name(other))
         }
         None => format!("{} takes {} for {operations}", name(subject), human::time(subject.ns)),
     };
@@ -119,7 +119,7 @@ fn cost(work: Work, subject: &Cost<'_>, baseline: Option<&Cost<'_>>) -> Finding 
         headline,
         detail: detail + ".",
         conditions: words::work(work),
-        ..Finding::unpaired("times", parts.map(|part| part.entry))
+        ..Finding::of_times("times", parts.map(|part| part.entry))
     }
 }
 
@@ -140,8 +140,8 @@ fn handshake(subject: Handshake<'_>, baseline: Option<Handshake<'_>>) -> Option<
     let (headline, detail) = match baseline {
         Some(other) => (
             format!(
-                "A handshake of {pair} takes about {} the classical time{}",
-                rough_factor(ns / other.mean_ns()?),
+                "A handshake of {pair} takes {} the classical time{}",
+                words::factor(&subject.against(&other))?,
                 and_bytes(subject.wire_bytes(), other.wire_bytes())
             ),
             format!(
@@ -161,7 +161,7 @@ fn handshake(subject: Handshake<'_>, baseline: Option<Handshake<'_>>) -> Option<
         headline,
         detail,
         conditions: words::setting(subject),
-        ..Finding::unpaired("handshakes", entries)
+        ..Finding::of_times("handshakes", entries)
     })
 }
 
@@ -194,7 +194,7 @@ fn link(subject: Handshake<'_>, baseline: Option<Handshake<'_>>) -> Option<Findi
         headline,
         detail: detail + ".",
         conditions: words::setting(subject),
-        ..Finding::unpaired("links", entries)
+        ..Finding::of_times("links", entries)
     })
 }
 
@@ -244,7 +244,7 @@ fn tail(signing: Primitive<'_>) -> Option<Finding> {
             human::counted(signing.row.figures.n?, "call"),
         ),
         conditions: words::conditions(&signing),
-        ..Finding::unpaired("signing", [signing.entry])
+        ..Finding::of_times("signing", [signing.entry])
     })
 }
 

@@ -36,6 +36,7 @@ pub fn work(work: Work) -> String {
     let keys = work.keys.map(|form| match form {
         KeyForm::Ready => "parsed keys".to_owned(),
         KeyForm::Bytes => "keys parsed in the call".to_owned(),
+        KeyForm::Seed => "keys made from their seeds in the call".to_owned(),
     });
     let message =
         work.message_bytes.map(|bytes| format!("{}-byte messages", human::grouped(bytes)));
@@ -165,6 +166,14 @@ pub fn tip(entry: &Entry) -> String {
 pub fn ratio(ratio: &Ratio) -> Option<String> {
     let interval = ratio.ratio_ci95.map(|ends| ends.map(human::significant).join(" to "));
     Some(bracketed(human::factor(ratio.ratio?), interval))
+}
+
+/// A ratio in a sentence. Without an interval it is only rough.
+pub fn factor(of_times: &Ratio) -> Option<String> {
+    match of_times.ratio_ci95 {
+        Some(_) => ratio(of_times),
+        None => Some(format!("about {}", human::rough_factor(of_times.ratio?))),
+    }
 }
 
 pub fn bracketed(text: impl Display, asides: impl IntoIterator<Item = impl Display>) -> String {

@@ -1,9 +1,11 @@
 //! Two runs compared: what differs in their settings, each case's ratio, and the gate.
 
 use itertools::Itertools;
-use pqlab_analysis::compare::{ComparedRow, Comparison, Difference, Gate};
+use pqlab_analysis::compare::{ComparedRow, Comparison, Difference, Metric};
+use pqlab_analysis::gate::Gate;
 use pqlab_analysis::ratio::Verdict;
 use pqlab_model::case::Case;
+use pqlab_model::probe::INSTRUCTION_TOLERANCE;
 use serde_json::Value;
 
 use super::footnotes::Footnotes;
@@ -59,8 +61,12 @@ fn cases(rows: &[&ComparedRow], leading: &[&str]) -> Table {
         .map(|field| Column::text(field.replace('_', " "), |line: &Line<'_>| word(line, field)))
         .collect();
     columns.extend([
-        Column::figure("old", |line: &Line<'_>| line.row.old_mean_ns.map(human::time)),
-        Column::figure("new", |line: &Line<'_>| line.row.mean_ns.map(human::time)),
+        Column::figure("old", |line: &Line<'_>| {
+            figure(line.row, line.row.old_mean_ns, line.row.old_instructions)
+        }),
+        Column::figure("new", |line: &Line<'_>| {
+            figure(line.row, line.row.mean_ns, line.row.instructions)
+        }),
         Column::figure("new / old", |line: &Line<'_>| {
             line.row.ratio.ratio.map(|ratio| format!("{ratio:.3}×"))
         }),
@@ -72,7 +78,10 @@ fn cases(rows: &[&ComparedRow], leading: &[&str]) -> Table {
             let notable = |ratio: &f64| ratio.ln().abs() > NOTABLE_MACHINE_CHANGE;
             line.row.machine_ratio.filter(notable).map(human::factor)
         }),
-        Column::text("gate", |line: &Line<'_>| Some(line.row.gate?.to_string())),
+        Column::text("gate", |line: &Line<'_>| {
+            let doubt = if line.row.gate_unclear == Some(true) { ", may be over" } else { "" };
+            Some(format!("{}{doubt}", line.row.gate?))
+        }),
         Column::text("notes", |line: &Line<'_>| line.marks.clone()),
     ]);
     let mut table = Table::new(&lines, columns);
@@ -84,6 +93,13 @@ fn cases(rows: &[&ComparedRow], leading: &[&str]) -> Table {
         );
     }
     table
+}
+
+fn figure(row: &ComparedRow, mean_ns: Option<f64>, instructions: Option<f64>) -> Option<String> {
+    match row.metric {
+        Metric::Time => mean_ns.map(human::time),
+        Metric::Instructions => instructions.map(human::significant),
+    }
 }
 
 fn word(line: &Line<'_>, field: &str) -> Option<String> {
@@ -102,7 +118,10 @@ pub fn summary(comparison: &Comparison) -> Vec<String> {
     });
     let compared = count(comparison.compared().count());
     let mut lines = vec![format!("Compared {compared}: {}.", verdicts.join(", "))];
-    if comparison.rows.iter().any(ComparedRow::is_imported) {
+    if comparison.rules.metric == Metric::Instructions {
+        let tolerance = human::exact_percent(INSTRUCTION_TOLERANCE);
+        lines[0] += &format!(" The figures are instructions, which repeat within {tolerance}.");
+    } else if comparison.rows.iter().any(ComparedRow::is_imported) {
         lines.push(
             "An imported run has no interval and no record of its machine, so these ratios prove nothing."
                 .into(),
@@ -139,19 +158,34 @@ pub fn left_out(comparison: &Comparison) -> Vec<String> {
 }
 
 fn gate(comparison: &Comparison) -> Vec<String> {
-    let Some(limit) = comparison.rules.fail_slower.map(human::exact_percent) else {
-        return Vec::new();
-    };
+    let Some(rule) = comparison.rules.gate else { return Vec::new() };
+    let limit = human::exact_percent(rule.limit);
     let failed = comparison.with_gate(Gate::Failed).count();
     let judged = failed + comparison.with_gate(Gate::Passed).count();
     let mut lines = vec![match failed {
+        0 if rule.strict => {
+            format!("Gate passed: each of {} is shown to be at most {limit} slower.", count(judged))
+        }
+        _ if rule.strict => format!(
+            "Gate failed: {failed} of {} stopped working or may be over {limit} slower.",
+            count(judged)
+        ),
         0 => format!("Gate passed: none of {} is shown to be over {limit} slower.", count(judged)),
         _ => format!(
             "Gate failed: {failed} of {} stopped working or became over {limit} slower.",
             count(judged)
         ),
     }];
-    let bounds = comparison.rows.iter().filter_map(|row| row.gate_fails_at);
+    let unclear =
+        comparison.with_gate(Gate::Passed).filter(|it| it.gate_unclear == Some(true)).count();
+    if unclear > 0 {
+        lines.push(format!(
+            "Unclear, with the limit inside the interval: {}. --strict fails those.",
+            count(unclear)
+        ));
+    }
+    let timed = comparison.rows.iter().filter(|row| row.metric == Metric::Time && !rule.strict);
+    let bounds = timed.filter_map(|row| row.gate_fails_at);
     let bounds: Vec<f64> = bounds.sorted_by(f64::total_cmp).collect();
     if let Some((median, most)) = bounds.get(bounds.len() / 2).zip(bounds.last()) {
         lines.push(format!(

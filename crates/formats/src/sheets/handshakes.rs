@@ -103,9 +103,7 @@ fn times(lines: &[Line<'_>], varying: &[Setting], baseline_heading: String) -> T
                 line.case.protocol == Protocol::Tls && line.case.transport != Transport::Quic;
             links::round_trips(line.details).filter(|_| !has_records)
         }),
-        Column::figure("vs classical", |line: &Line<'_>| {
-            line.details.ratio_to_classical.map(human::factor)
-        }),
+        Column::figure("vs classical", |line: &Line<'_>| run::against_classical(line.row)),
         Column::text(baseline_heading, |line: &Line<'_>| run::against_baseline(line.row)),
         Column::text("notes", |line: &Line<'_>| line.marks.clone()),
     ]);
@@ -165,9 +163,8 @@ fn grids(lines: &[Line<'_>]) -> Vec<Table> {
         let row = |kem: &String| {
             [kem.clone()].into_iter().chain(signatures.iter().map(|it| cell(kem, it))).collect()
         };
-        let classical = cells
-            .iter()
-            .find_map(|line| Some(line.row.figures.mean_ns? / line.details.ratio_to_classical?));
+        let classical =
+            cells.iter().find_map(|line| line.details.against_classical.classical_mean_ns);
         let beside = classical.map(|ns| {
             format!("Baseline, {CLASSICAL_KEM} with {CLASSICAL_SIGNATURE}: {}", human::time(ns))
         });
@@ -193,8 +190,7 @@ fn legend(protocol: Protocol) -> Vec<String> {
             "Bytes are the client's/the server's, without TCP and IP.",
         ],
     };
-    let drift = "Pairs are measured one after another, so `vs classical` drifts with the machine.";
-    [times, bytes, drift].map(Into::into).into()
+    [times, bytes].map(Into::into).into()
 }
 
 /// Whose code rustls runs.

@@ -25,6 +25,7 @@ pub(super) fn times(lines: &[Line<'_>], varying: &[Setting], baseline_heading: S
         Column::figure("failed", |line: &Line<'_>| {
             Some(format!("{} of {}", line.details.on_link.failures?, line.row.figures.n?))
         }),
+        Column::figure("vs classical", |line: &Line<'_>| run::against_classical(line.row)),
         Column::text(baseline_heading, |line: &Line<'_>| run::against_baseline(line.row)),
         Column::text("notes", |line: &Line<'_>| line.marks.clone()),
     ]);

@@ -4,12 +4,12 @@ use itertools::Itertools;
 use pqlab_analysis::budgets::{Count, Mtu, Packets};
 use pqlab_analysis::rows::{Details, PrimitiveDetails, Row};
 use pqlab_analysis::warning::Warning;
-use pqlab_model::case::{Case, KeyForm, PrimitiveCase};
+use pqlab_model::case::{Case, KeyContent, KeyForm, PrimitiveCase};
 use pqlab_model::protocol::CycleSource;
-use pqlab_model::units;
+use pqlab_model::{grouped, units};
 
 use super::footnotes::Footnotes;
-use super::{gains, run};
+use super::{gains, instructions, run};
 use crate::{Column, Table, human};
 
 #[derive(Clone)]
@@ -25,7 +25,8 @@ pub(crate) const TSC_LEGEND: &str =
 
 type Columns<'a> = Vec<Column<'a, Line<'a>>>;
 
-pub(super) fn tables(rows: &[Row]) -> Vec<Table> {
+/// `features` are those of the machine's CPU.
+pub(super) fn tables(rows: &[Row], features: &[String]) -> Vec<Table> {
     let line = |row| match row {
         &Row {
             case: Case::Primitive(ref case), details: Details::Primitive(ref details), ..
@@ -38,6 +39,7 @@ pub(super) fn tables(rows: &[Row]) -> Vec<Table> {
         sweeps(&lines),
         memory(&lines),
         hashing(&lines),
+        instructions::table(&lines, features),
         encoded(&lines),
     ];
     tables.extend(gains::tables(&lines));
@@ -46,7 +48,8 @@ pub(super) fn tables(rows: &[Row]) -> Vec<Table> {
 
 /// The columns that say which case a line is, less those on which all lines have the default.
 fn identity<'a>(lines: &[Line<'_>]) -> Columns<'a> {
-    let any_from_bytes = lines.iter().any(|line| line.case.keys == Some(KeyForm::Bytes));
+    let any_from_bytes =
+        lines.iter().any(|line| line.case.keys.is_some_and(|it| it != KeyForm::Ready));
     let any_threads = lines.iter().any(|line| line.case.threads > 1);
     let several_lengths = message_lengths(lines).len() > 1;
     vec![
@@ -87,9 +90,9 @@ fn times(lines: &[Line<'_>], baseline_heading: String) -> Table {
             line.details.collections.and(line.row.first_call_ns).map(|ns| human::time(ns as f64))
         }),
         Column::figure("sizes", |line: &Line<'_>| sizes(line.details)),
-        Column::figure("vs fastest", |line: &Line<'_>| {
-            line.row.ratio_to_fastest.map(human::factor)
-        }),
+        Column::text("key holds", |line: &Line<'_>| Some(line.details.key_holds?.to_string())),
+        Column::figure("vs fastest", |line: &Line<'_>| run::against_fastest(line.row)),
+        Column::figure("vs classical", |line: &Line<'_>| run::against_classical(line.row)),
         Column::text(baseline_heading, |line: &Line<'_>| run::against_baseline(line.row)),
     ];
     let notes = |line: &Line<'_>| {
@@ -253,12 +256,39 @@ fn sizes(details: &PrimitiveDetails) -> Option<String> {
     ))
 }
 
+/// A sentence that names the classical case of each implementation.
+fn classical_cases(lines: &[Line<'_>]) -> Option<String> {
+    let classical = |line: &Line<'_>| {
+        let library = line.details.against_classical.classical_implementation.clone()?;
+        Some((library, line.details.classical_algorithm.clone()?, line.case.implementation.clone()))
+    };
+    let clause = |on_library: Vec<(String, String, String)>| {
+        let algorithms = on_library.iter().map(|(_, algorithm, _)| algorithm).unique().join(" or ");
+        let users = on_library.iter().map(|(.., user)| user).unique().join(", ");
+        format!("{algorithms} on {} for {users}", on_library[0].0)
+    };
+    let libraries = grouped(lines.iter().filter_map(classical), |(library, ..)| library.clone());
+    let clauses = libraries.into_iter().map(clause).join("; ");
+    (!clauses.is_empty())
+        .then(|| format!("Classical is {clauses}. Ratios have their 95% interval in brackets."))
+}
+
 fn legend(lines: &[Line<'_>]) -> Vec<String> {
     let any = |holds: fn(&PrimitiveDetails) -> bool| lines.iter().any(|line| holds(line.details));
     let mut legend = Vec::new();
     if any(|details| sizes(details).is_some()) {
         legend.push(
             "Sizes are bytes of public key/secret key/ciphertext or signature, at most.".into(),
+        );
+    }
+    legend.extend(classical_cases(lines));
+    if any(|details| details.key_holds == Some(KeyContent::ExpandedMatrix)) {
+        legend.push("expanded-matrix: other libraries expand it in each call; --keys bytes has all of them do so.".into());
+    }
+    if any(|details| details.key_holds == Some(KeyContent::ValidatedBytes)) {
+        legend.push(
+            "validated-bytes: the call also tests the secret key, which other libraries do not."
+                .into(),
         );
     }
     if let [length] = message_lengths(lines)[..] {

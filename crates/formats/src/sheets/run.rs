@@ -1,5 +1,6 @@
 //! The results of a run, and the setting in which they were measured.
 
+use pqlab_analysis::ratio::Ratio;
 use pqlab_analysis::rows::{AgainstBaseline, Row};
 use pqlab_model::case::Status;
 use pqlab_model::run::Header;
@@ -9,7 +10,9 @@ use super::{handshakes, primitives};
 use crate::{Sheet, human};
 
 pub fn sheet(header: &Header, rows: &[Row]) -> Sheet {
-    let tables = [primitives::tables(rows), handshakes::tables(rows)].concat();
+    let tables =
+        [primitives::tables(rows, &header.setting.machine.features), handshakes::tables(rows)]
+            .concat();
     Sheet { notes: setting(header, rows), ..Sheet::new(rows, tables) }
 }
 
@@ -26,16 +29,36 @@ pub(crate) fn mean(row: &Row) -> Option<String> {
 }
 
 pub(super) fn against_baseline(row: &Row) -> Option<String> {
-    let AgainstBaseline { baseline_algorithm, ratio, is_baseline, .. } =
-        row.against_baseline.as_ref()?;
+    let AgainstBaseline {
+        baseline,
+        baseline_algorithm,
+        baseline_implementation,
+        ratio,
+        is_baseline,
+    } = row.against_baseline.as_ref()?;
     let (factor, verdict) = (ratio.ratio?, ratio.verdict?);
-    let original =
-        baseline_algorithm.as_ref().map(|other| format!(" (its {other})")).unwrap_or_default();
+    let original = match (baseline_algorithm, baseline_implementation) {
+        (Some(algorithm), Some(library)) if algorithm == baseline => format!(" (on {library})"),
+        (Some(algorithm), _) => format!(" (its {algorithm})"),
+        (None, _) => String::new(),
+    };
     Some(match ratio.ratio_ci95 {
         _ if *is_baseline => "baseline".into(),
         Some([low, high]) => format!("{factor:.3}× ({low:.3}-{high:.3}) {verdict}{original}"),
         None => format!("{factor:.3}× {verdict}{original}"),
     })
+}
+
+pub(crate) fn against_classical(row: &Row) -> Option<String> {
+    match row.details.handshake() {
+        Some(details) if details.classical => row.figures.mean_ns.map(|_| human::factor(1.0)),
+        _ => human::ratio(&row.against_classical().ratio()),
+    }
+}
+
+pub(super) fn against_fastest(row: &Row) -> Option<String> {
+    let ratio_ci95 = row.ratio_to_fastest_ci95.filter(|[low, high]| low < high);
+    human::ratio(&Ratio { ratio: row.ratio_to_fastest, ratio_ci95, verdict: None })
 }
 
 pub(super) fn baseline_heading(rows: &[Row]) -> String {
@@ -52,6 +75,7 @@ pub(crate) fn notes(row: &Row) -> impl Iterator<Item = String> {
 pub(crate) fn is_used<'a>(implementation: &str, rows: impl IntoIterator<Item = &'a Row>) -> bool {
     rows.into_iter().any(|row| {
         row.case.competitor_names().contains(&implementation)
+            || row.against_classical().classical_implementation.as_deref() == Some(implementation)
             || row.code_path.as_ref().is_some_and(|path| path.contains(implementation))
     })
 }

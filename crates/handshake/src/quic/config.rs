@@ -7,6 +7,7 @@ use quinn_proto::congestion::{BbrConfig, ControllerFactory, CubicConfig, NewReno
 use quinn_proto::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn_proto::{ClientConfig, NoneTokenStore, ServerConfig, TransportConfig};
 
+use super::congestion::WithFastRetransmit;
 use super::tap::{Log, Tapped};
 
 /// QUIC requires a name for what runs on it.
@@ -55,7 +56,7 @@ fn transport(link: &Link) -> TransportConfig {
     };
     let mut transport = TransportConfig::default();
     transport
-        .congestion_controller_factory(controller)
+        .congestion_controller_factory(Arc::new(WithFastRetransmit(controller)))
         .crypto_buffer_size(CRYPTO_BUFFER_BYTES)
         .mtu_discovery_config(None)
         // The route's patience ends a connection, as it does for TCP.

@@ -1,7 +1,10 @@
 //! QUIC: quinn's state machines on UDP sockets, taking turns on the calling thread as TLS's ends do.
 
 mod config;
+mod congestion;
 mod end;
+#[cfg(test)]
+mod loss_tests;
 mod tap;
 mod transcript;
 

@@ -12,7 +12,7 @@ use pqlab_model::link::{Link, QUIC_DATAGRAM_BYTES, UDP_HEADER_BYTES};
 use pqlab_model::names::{self, NameError};
 use pqlab_model::suite::{Handshakes, SshHandshakes, Switch};
 
-use super::{Add, or_default};
+use super::{Add, classical, or_default};
 use crate::roster::{Member, Roster};
 
 const DEFAULT_KEM: &str = "X25519MLKEM768";
@@ -60,16 +60,12 @@ pub(super) fn select(
             let is_named =
                 |member: &Member| block.implementations.iter().any(|it| member.offer.is_named(it));
             if lender.is_none_or(|member| is_named(member) || lends_to(member, &case)) {
-                let mut classical = case.classical();
-                classical.implementation =
-                    implementation(stack, lender.filter(|it| lends_to(it, &classical)));
-                if !beside.contains(&classical) {
-                    beside.push(classical);
-                }
-                add(Case::Handshake(case))?;
+                let case = Case::Handshake(case);
+                beside.extend(classical(&case, roster));
+                add(case)?;
             }
         }
-        beside.into_iter().map(Case::Handshake).try_for_each(&mut *add)?;
+        beside.into_iter().try_for_each(&mut *add)?;
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Turns a suite into its cases, given what the workers offer.
 
+mod baselines;
 mod handshakes;
 
 use std::collections::{HashMap, HashSet};
@@ -7,67 +8,87 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 use pqlab_model::algorithm::Algorithm;
 use pqlab_model::case::{Case, KeyForm, Operation, PrimitiveCase};
-use pqlab_model::catalogue;
 use pqlab_model::names::{self, NameError};
-use pqlab_model::suite::{Primitives, Suite};
+use pqlab_model::suite::{Budget, Primitives, Suite};
+use pqlab_model::{catalogue, grouped};
 
+pub use self::baselines::Baseline;
+pub(crate) use self::baselines::classical;
 pub(crate) use self::handshakes::lends_to;
 use crate::roster::{Member, Roster};
 
 const DEFAULT_MESSAGE_BYTES: u64 = 32;
 const MAX_CASES: usize = 100_000;
 
-/// The suite's cases, each once, with competitors side by side. The baseline joins in wherever it can.
-pub fn cases(suite: &Suite, roster: &Roster) -> Result<Vec<Case>, NameError> {
-    let baseline = baseline(suite, roster)?;
-    let (mut cases, mut seen) = (Vec::new(), HashSet::new());
-    let mut add = |case: Case| {
-        if seen.insert(case.clone()) {
-            cases.push(case);
+/// What a suite asks for.
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    /// Each once, with competitors side by side. The baseline joins in wherever it can.
+    pub cases: Vec<Case>,
+    pub baseline: Option<Baseline>,
+    /// Has every case, with the longest budget that a table gives it.
+    pub(crate) budgets: HashMap<Case, Option<Budget>>,
+}
+
+impl Selection {
+    pub fn of(suite: &Suite, roster: &Roster) -> Result<Self, NameError> {
+        let baseline = Baseline::of(suite, roster)?;
+        let named = baseline.as_ref().and_then(Baseline::implementation);
+        let mut selection = Self::default();
+        for table in &suite.primitives {
+            let member = named.and_then(|name| roster.member(name));
+            primitives(table, member, roster, &mut |case| selection.add(case, table.budget))?;
         }
-        match cases.len() > MAX_CASES {
+        for table in &suite.handshakes {
+            handshakes::select(table, named, roster, &mut |case| {
+                selection.add(case, table.budget)
+            })?;
+        }
+        if let Some(table) = &suite.ssh {
+            handshakes::select_ssh(table, &mut |case| selection.add(case, None))?;
+        }
+        if selection.cases.is_empty() {
+            return Err(nothing_to_measure(suite, roster));
+        }
+        if let Some(baseline) = &baseline {
+            selection.add_baseline(baseline, roster)?;
+        }
+        let cases = grouped(selection.cases, Case::contest).concat();
+        Ok(Self { cases, baseline, ..selection })
+    }
+
+    fn add(&mut self, case: Case, budget: Option<Budget>) -> Result<(), NameError> {
+        if !self.budgets.contains_key(&case) {
+            self.cases.push(case.clone());
+        }
+        let longest = self.budgets.entry(case).or_default();
+        *longest = budget.max(*longest);
+        match self.cases.len() > MAX_CASES {
             true => Err(NameError(format!("that is over {MAX_CASES} cases; select fewer"))),
             false => Ok(()),
         }
-    };
-    for block in &suite.primitives {
-        primitives(
-            block,
-            baseline.as_deref().and_then(|name| roster.member(name)),
-            roster,
-            &mut add,
-        )?;
     }
-    for block in &suite.handshakes {
-        handshakes::select(block, baseline.as_deref(), roster, &mut add)?;
-    }
-    if let Some(block) = &suite.ssh {
-        handshakes::select_ssh(block, &mut add)?;
-    }
-    if cases.is_empty() {
-        return Err(nothing_to_measure(suite, roster));
-    }
-    if let Some(name) = baseline.as_deref()
-        && !cases.iter().any(|case| case.competitor_names().contains(&name))
-    {
-        let problem = "runs none of these algorithms; `pqlab list` shows who does";
-        return Err(NameError(format!("the baseline {name} {problem}")));
-    }
-    let mut places = HashMap::new();
-    cases.sort_by_cached_key(|case| {
-        let next = places.len();
-        *places.entry(case.contest()).or_insert(next)
-    });
-    Ok(cases)
-}
 
-/// The suite's baseline as cases spell it: an implementation, or a stack if there are handshakes.
-pub fn baseline(suite: &Suite, roster: &Roster) -> Result<Option<String>, NameError> {
-    let Some(typed) = &suite.options.baseline else { return Ok(None) };
-    match (roster.member(typed), typed.parse::<pqlab_model::handshake::Stack>()) {
-        (Some(member), _) => Ok(Some(member.offer.name.clone())),
-        (None, Ok(stack)) if !suite.handshakes.is_empty() => Ok(Some(stack.to_string())),
-        _ => Err(roster.unknown(typed)),
+    /// Adds an algorithm's cases, and refuses a baseline that nothing can be compared with.
+    fn add_baseline(&mut self, baseline: &Baseline, roster: &Roster) -> Result<(), NameError> {
+        let (name, mut has_a_part) = (baseline.name(), false);
+        for case in self.cases.clone() {
+            has_a_part |= case.competitor_names().contains(&name);
+            if let Some(counterpart) = baseline.counterpart(&case, roster) {
+                has_a_part = true;
+                self.add(counterpart, self.budgets[&case])?;
+            }
+        }
+        let problem = match baseline {
+            _ if has_a_part => return Ok(()),
+            Baseline::Implementation(_) => {
+                "runs none of these algorithms; `pqlab list` shows who does"
+            }
+            Baseline::Algorithm(_) => {
+                "does not run here, or is of another type than these algorithms; `pqlab list` shows both"
+            }
+        };
+        Err(NameError(format!("the baseline {name} {problem}")))
     }
 }
 
@@ -148,7 +169,7 @@ fn primitive_cases(
             algorithm: algorithm.name.clone(),
             implementation: member.offer.name.clone(),
             operation,
-            keys: operation.takes_key().then_some(form),
+            keys: operation.takes_key().then(|| form.for_call(algorithm, operation)),
             message_bytes: operation.takes_message().then_some(length),
             threads,
         }))?;

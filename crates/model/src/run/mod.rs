@@ -7,7 +7,7 @@ mod write;
 
 use self::imported::Summary;
 pub use self::read::{MAX_LINE_BYTES, RunFileError};
-pub use self::record::{CasePlan, CaseStart, FORMAT, Header, Record, Slice, VERSION};
+pub use self::record::{CasePlan, CaseStart, FORMAT, Header, Record, Role, Slice, VERSION};
 pub use self::write::RunFile;
 use crate::case::{Case, Fault, Status};
 
@@ -46,8 +46,9 @@ impl Run {
         self.header.import.is_some()
     }
 
+    /// The cases that were asked for.
     pub fn cases(&self) -> impl Iterator<Item = (&Case, &CaseResult)> {
-        self.header.cases.iter().zip(&self.results)
+        self.header.requested().iter().zip(&self.results)
     }
 
     /// The reference loop's time with the core at its best: not the shortest, which is a burst of turbo,
@@ -61,11 +62,11 @@ impl Run {
     }
 
     pub fn unfinished(&self) -> usize {
-        self.results.iter().filter(|result| result.outcome.is_none()).count()
+        self.cases().filter(|(_, result)| result.outcome.is_none()).count()
     }
 
     pub fn failures(&self) -> usize {
-        let statuses = self.results.iter().filter_map(CaseResult::status);
+        let statuses = self.cases().filter_map(|(_, result)| result.status());
         statuses.filter(|status| status.is_failure()).count()
     }
 
@@ -107,14 +108,14 @@ impl Run {
                 let launch = self.result(case)?.launches.last_mut();
                 launch.ok_or(format!("case {case} has a slice before any launch"))?.push(*slice);
             }
-            Record::Finish { case, fault } => {
+            Record::Finish { case, fault, launches } => {
                 let result = self.result(case)?;
                 match &fault {
                     Some(Fault { status: Status::Ok, .. }) => return Err("a fault is `ok`".into()),
                     Some(_) => {}
-                    None => {
-                        result.confirm_complete().map_err(|gap| format!("case {case} {gap}"))?
-                    }
+                    None => result
+                        .confirm_complete(launches)
+                        .map_err(|gap| format!("case {case} {gap}"))?,
                 }
                 result.outcome = Some(fault.map_or(Ok(()), Err));
             }
@@ -142,9 +143,20 @@ impl CaseResult {
         self.launches.iter().flatten()
     }
 
+    /// The launches, from the first on, that have all their planned calls.
+    pub fn whole_launches(&self) -> u32 {
+        let Some(CaseStart { plan, .. }) = &self.start else { return 0 };
+        let is_whole = |(launch, slices): &(u32, &Vec<Slice>)| {
+            let calls: usize = slices.iter().map(|slice| slice.samples.ns.len()).sum();
+            calls as u64 == plan.calls_in_launch(*launch)
+        };
+        (0..plan.launches).zip(&self.launches).take_while(is_whole).count() as u32
+    }
+
     /// A lost or doubled line would otherwise change the figures unnoticed.
-    fn confirm_complete(&self) -> Result<(), String> {
-        let planned = self.start.as_ref().ok_or("finishes without a start")?.plan.calls;
+    fn confirm_complete(&self, ended_after: Option<u32>) -> Result<(), String> {
+        let plan = self.start.as_ref().ok_or("finishes without a start")?.plan;
+        let planned = ended_after.map_or(plan.calls, |launches| plan.calls_before(launches));
         let stored: u64 = self.slices().map(|slice| slice.samples.ns.len() as u64).sum();
         match stored == planned && stored > 0 {
             true => Ok(()),

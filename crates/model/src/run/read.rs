@@ -100,8 +100,12 @@ fn header(content: &[u8]) -> Result<Header, RunFileError> {
         Ok(Identity { format, version }) if format == FORMAT && version > VERSION.into() => {
             Err(RunFileError::TooNew(version))
         }
-        Ok(Identity { format, .. }) if format == FORMAT => serde_json::from_slice(content)
-            .map_err(|error| RunFileError::DamagedHeader(describe(&error))),
+        Ok(Identity { format, .. }) if format == FORMAT => {
+            let header: Header = serde_json::from_slice(content)
+                .map_err(|error| RunFileError::DamagedHeader(describe(&error)))?;
+            header.confirm_roles().map_err(RunFileError::DamagedHeader)?;
+            Ok(header)
+        }
         Err(error) if content.starts_with(format!("{{\"format\":\"{FORMAT}\"").as_bytes()) => {
             Err(RunFileError::DamagedHeader(describe(&error)))
         }

@@ -32,6 +32,8 @@ pub struct Suite {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Options {
     pub budget: Option<Budget>,
+    /// Makes `budget` the most that a case takes.
+    pub precision: Option<f64>,
     pub launches: Option<u32>,
     pub timeout: Option<Duration>,
     pub seed: Option<u64>,
@@ -39,10 +41,11 @@ pub struct Options {
     pub memory: bool,
     pub hash_share: bool,
     pub sizes: bool,
+    pub instructions: bool,
 }
 
 /// How much of each case is measured.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Budget {
     TimeNs(u64),
@@ -64,6 +67,8 @@ pub struct Primitives {
     pub keys: Vec<KeyForm>,
     pub message_bytes: Vec<u64>,
     pub threads: Vec<u32>,
+    /// In place of the suite's.
+    pub budget: Option<Budget>,
 }
 
 /// Every combination of these lists, and the classical pair beside each matrix.
@@ -80,6 +85,8 @@ pub struct Handshakes {
     pub links: Vec<Link>,
     pub payload_bytes: Vec<u64>,
     pub threads: Vec<u32>,
+    /// In place of the suite's.
+    pub budget: Option<Budget>,
 }
 
 /// Every combination of these lists, and the classical pair on each link. Names are exact.
@@ -104,9 +111,16 @@ pub fn parse_threads(text: &str) -> Result<u32, crate::units::UnitError> {
 impl Suite {
     /// Lets each flag that was given replace the suite's own value.
     pub fn override_with(&mut self, options: Options, primitives: &Primitives) {
-        let own = std::mem::take(&mut self.options);
+        let mut own = std::mem::take(&mut self.options);
+        // A suite's fixed times would be too low as limits for a precision that it does not expect.
+        if options.budget.is_some() || options.precision.is_some() && own.precision.is_none() {
+            own.budget = None;
+            self.primitives.iter_mut().for_each(|block| block.budget = None);
+            self.handshakes.iter_mut().for_each(|block| block.budget = None);
+        }
         self.options = Options {
             budget: options.budget.or(own.budget),
+            precision: options.precision.or(own.precision),
             launches: options.launches.or(own.launches),
             timeout: options.timeout.or(own.timeout),
             seed: options.seed.or(own.seed),
@@ -114,6 +128,7 @@ impl Suite {
             memory: options.memory || own.memory,
             hash_share: options.hash_share || own.hash_share,
             sizes: options.sizes || own.sizes,
+            instructions: options.instructions || own.instructions,
         };
         for block in &mut self.primitives {
             replace(&mut block.algorithms, &primitives.algorithms);

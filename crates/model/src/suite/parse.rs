@@ -19,6 +19,7 @@ const SUITE_KEYS: &[&str] = &[
     "description",
     "time",
     "iterations",
+    "precision",
     "launches",
     "timeout",
     "seed",
@@ -26,11 +27,12 @@ const SUITE_KEYS: &[&str] = &[
     "memory",
     "hash_share",
     "sizes",
+    "instructions",
     "primitives",
     "handshakes",
 ];
 const PRIMITIVES_KEYS: &[&str] =
-    &["algorithms", "implementations", "operations", "keys", "message_bytes", "threads"];
+    &["algorithms", "implementations", "operations", "keys", "message_bytes", "threads", "time"];
 const HANDSHAKES_KEYS: &[&str] = &[
     "kems",
     "signatures",
@@ -43,6 +45,7 @@ const HANDSHAKES_KEYS: &[&str] = &[
     "links",
     "payload_bytes",
     "threads",
+    "time",
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -79,7 +82,8 @@ fn suite(text: &str) -> Result<Suite, Problem> {
             "time" | "iterations" if options.budget.is_some() => {
                 return Err(entry.problem("give `time` or `iterations`, not both"));
             }
-            "time" => options.budget = Some(Budget::time(entry.one(units::parse_duration)?)),
+            "time" => options.budget = Some(entry.time()?),
+            "precision" => options.precision = Some(entry.one(units::parse_precision)?),
             "iterations" => {
                 options.budget = Some(Budget::Iterations(entry.count(1, MAX_ITERATIONS)?));
             }
@@ -91,6 +95,7 @@ fn suite(text: &str) -> Result<Suite, Problem> {
             "memory" => options.memory = entry.one(Switch::from_str)? == Switch::On,
             "hash_share" => options.hash_share = entry.one(Switch::from_str)? == Switch::On,
             "sizes" => options.sizes = entry.one(Switch::from_str)? == Switch::On,
+            "instructions" => options.instructions = entry.one(Switch::from_str)? == Switch::On,
             "handshakes" => suite.handshakes = entry.blocks(handshakes)?,
             _ => suite.primitives = entry.blocks(primitives)?,
         }
@@ -111,6 +116,7 @@ fn primitives(table: &DeTable<'_>, offset: usize) -> Result<Primitives, Problem>
             "operations" => block.operations = entry.list(str::parse)?,
             "keys" => block.keys = entry.list(str::parse)?,
             "threads" => block.threads = entry.list(parse_threads)?,
+            "time" => block.budget = Some(entry.time()?),
             _ => block.message_bytes = entry.list(units::parse_bytes)?,
         }
     }
@@ -135,6 +141,7 @@ fn handshakes(table: &DeTable<'_>, _offset: usize) -> Result<Handshakes, Problem
             "links" => block.links = entry.list(str::parse)?,
             "transports" => block.transports = entry.list(str::parse)?,
             "threads" => block.threads = entry.list(parse_threads)?,
+            "time" => block.budget = Some(entry.time()?),
             _ => block.payload_bytes = entry.list(units::parse_bytes)?,
         }
     }
@@ -184,6 +191,10 @@ impl Entry<'_> {
 
     fn one<T, E: Display>(&self, parse: impl Fn(&str) -> Result<T, E>) -> Result<T, Problem> {
         parse(&self.scalar(self.value)?).map_err(|error| self.problem(error))
+    }
+
+    fn time(&self) -> Result<Budget, Problem> {
+        self.one(units::parse_duration).map(Budget::time)
     }
 
     fn count(&self, least: u64, most: u64) -> Result<u64, Problem> {

@@ -6,6 +6,8 @@ use proptest::sample::Index;
 
 /// Written by the first release. It must never change.
 const VERSION_1: &str = include_str!("../fixtures/run-v1.jsonl");
+/// Written by the first release with blocks. It must never change either.
+const VERSION_2: &str = include_str!("../fixtures/run-v2.jsonl");
 
 fn read(text: impl AsRef<[u8]>) -> Result<Run, RunFileError> {
     Run::from_reader(text.as_ref())
@@ -25,6 +27,27 @@ fn version_1_opens_with_what_links_add() {
     assert_eq!(run.unfinished(), 0);
     for (case, result) in run.cases() {
         assert!(case.link().is_some() && result.slices().all(|it| it.samples.crossings.is_some()));
+    }
+}
+
+#[test]
+fn version_2_opens_whole_with_its_added_baselines() {
+    let run = read(VERSION_2).unwrap();
+    assert_eq!((run.header.version, run.cases().count(), run.results.len()), (2, 5, 7));
+    assert!(run.results.iter().all(|result| result.outcome == Some(Ok(()))));
+    let slices = run.results.iter().flat_map(|result| result.slices()).count();
+    assert_eq!(slices, VERSION_2.matches("{\"slice\"").count());
+}
+
+#[test]
+fn roles_that_do_not_fit_the_cases_are_refused() {
+    for (sound, damaged) in
+        [("\"roles\":[", "\"roles\":[{\"block\":0},"), ("\"classical\":", "\"classical\":9")]
+    {
+        assert!(matches!(
+            read(VERSION_2.replacen(sound, damaged, 1)),
+            Err(RunFileError::DamagedHeader(_))
+        ));
     }
 }
 
@@ -82,8 +105,8 @@ proptest! {
     }
 
     #[test]
-    fn a_changed_byte_is_read_or_explained(at: Index, byte: u8) {
-        let mut bytes = VERSION_1.as_bytes().to_vec();
+    fn a_changed_byte_is_read_or_explained(at: Index, byte: u8, is_first_version: bool) {
+        let mut bytes = if is_first_version { VERSION_1 } else { VERSION_2 }.as_bytes().to_vec();
         *at.get_mut(&mut bytes) = byte;
         match read(bytes) {
             Ok(run) => prop_assert_eq!(run.results.len(), run.header.cases.len()),

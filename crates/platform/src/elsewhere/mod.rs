@@ -30,10 +30,14 @@ pub(crate) mod thread {
     }
 }
 
-pub struct HardwareCycles(Infallible);
+pub struct HardwareCounter(Infallible);
 
-impl HardwareCycles {
-    pub fn open() -> Option<Self> {
+impl HardwareCounter {
+    pub fn cycles() -> Option<Self> {
+        None
+    }
+
+    pub fn instructions() -> Option<Self> {
         None
     }
 

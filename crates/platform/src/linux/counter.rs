@@ -1,13 +1,17 @@
-//! The CPU's own cycle counter, through perf_event_open(2).
+//! The CPU's own counters of cycles and instructions, through perf_event_open(2).
 
 use perf_event::events::{Event, Hardware};
 
 /// Counts for the thread that opened it.
-pub struct HardwareCycles(perf_event::Counter);
+pub struct HardwareCounter(perf_event::Counter);
 
-impl HardwareCycles {
-    pub fn open() -> Option<Self> {
+impl HardwareCounter {
+    pub fn cycles() -> Option<Self> {
         Self::counting(Hardware::CPU_CYCLES)
+    }
+
+    pub fn instructions() -> Option<Self> {
+        Self::counting(Hardware::INSTRUCTIONS)
     }
 
     /// User mode only, which needs no privilege under the usual `perf_event_paranoid`.
@@ -36,8 +40,8 @@ mod tests {
     /// Virtual machines have no hardware events, so a software one takes the same path.
     #[test]
     fn a_kernel_counter_is_refused_or_advances() {
-        let Some(mut counter) = HardwareCycles::counting(Software::TASK_CLOCK) else {
-            return assert!(HardwareCycles::open().is_none());
+        let Some(mut counter) = HardwareCounter::counting(Software::TASK_CLOCK) else {
+            return assert!(HardwareCounter::cycles().is_none());
         };
         let before = counter.read().unwrap();
         assert!(counter.read().unwrap() > before);

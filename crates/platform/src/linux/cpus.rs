@@ -8,23 +8,53 @@ use rustix::thread::{CpuSet, sched_getaffinity};
 use super::{CPUS, read};
 use crate::activity::Ticks;
 
-/// Idle before busy, fast cores before slow ones, and CPU 0, which takes most interrupts, last.
+/// /proc/stat counts in hundredths of a second, so this is five of its ticks.
+const WATCHED: Duration = Duration::from_millis(50);
+const LEAST_IDLE_TICKS: u64 = 3;
+
+struct Cpu {
+    number: usize,
+    is_busy: bool,
+    /// The kernel's list of the CPUs on its core, which is the same text for each of them.
+    siblings: Option<String>,
+    speed: [Option<u64>; 2],
+}
+
+/// The CPUs that pqlab may use, the best for measuring first.
 pub fn cpus_by_merit() -> Vec<usize> {
     let Ok(allowed) = sched_getaffinity(None) else {
         return Vec::new();
     };
-    // /proc/stat counts in hundredths of a second.
     let before = read("/proc/stat").unwrap_or_default();
-    std::thread::sleep(Duration::from_millis(50));
+    std::thread::sleep(WATCHED);
     let after = read("/proc/stat").unwrap_or_default();
-    let mut cpus: Vec<usize> = (0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)).collect();
-    cpus.sort_by_cached_key(|&cpu| {
-        let busy = idle_ticks(&after, cpu).saturating_sub(idle_ticks(&before, cpu)) < 3;
-        let speed = ["cpu_capacity", "cpufreq/cpuinfo_max_freq"]
-            .map(|file| read(format!("{CPUS}/cpu{cpu}/{file}"))?.parse::<u64>().ok());
-        (busy, Reverse(speed), Reverse(cpu))
+    // A sibling counts even if pqlab may not use it.
+    let is_known = |&cpu: &usize| allowed.is_set(cpu) || idle_ticks(&after, cpu) > 0;
+    let describe = |number: usize| {
+        let file = |name: &str| read(format!("{CPUS}/cpu{number}/{name}"));
+        let idle = idle_ticks(&after, number).saturating_sub(idle_ticks(&before, number));
+        Cpu {
+            number,
+            is_busy: idle < LEAST_IDLE_TICKS,
+            siblings: file("topology/thread_siblings_list"),
+            speed: ["cpu_capacity", "cpufreq/cpuinfo_max_freq"].map(|it| file(it)?.parse().ok()),
+        }
+    };
+    let cpus: Vec<Cpu> = (0..CpuSet::MAX_CPU).filter(is_known).map(describe).collect();
+    ranked(&cpus).into_iter().filter(|&cpu| allowed.is_set(cpu)).collect()
+}
+
+/// Idle before busy; then one whose SMT siblings are idle too, since they share its execution units;
+/// then fast cores before slow ones; and CPU 0, which takes most interrupts, last.
+fn ranked(cpus: &[Cpu]) -> Vec<usize> {
+    let has_busy_core = |cpu: &Cpu| {
+        cpu.siblings.is_some() && cpus.iter().any(|it| it.is_busy && it.siblings == cpu.siblings)
+    };
+    let mut ranked: Vec<&Cpu> = cpus.iter().collect();
+    ranked.sort_by_cached_key(|cpu| {
+        (cpu.is_busy, has_busy_core(cpu), Reverse(cpu.speed), Reverse(cpu.number))
     });
-    cpus
+    ranked.into_iter().map(|cpu| cpu.number).collect()
 }
 
 fn idle_ticks(stat: &str, cpu: usize) -> u64 {
@@ -39,4 +69,20 @@ pub(crate) fn cpu_ticks() -> Option<Ticks> {
     let [_, _, _, idle, waiting, _, _, stolen] = ticks[..] else { return None };
     let total = ticks.iter().sum();
     Some(Ticks { total, busy: total - idle - waiting - stolen, stolen })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_idle_cpu_beside_a_busy_sibling_comes_after_those_of_an_idle_core() {
+        let cpu = |number: usize| Cpu {
+            number,
+            is_busy: number == 1,
+            siblings: Some(["0,2", "1,3"][number % 2].into()),
+            speed: [None; 2],
+        };
+        assert_eq!(ranked(&[0, 1, 2, 3].map(cpu)), [2, 0, 3, 1]);
+    }
 }

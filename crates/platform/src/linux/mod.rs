@@ -8,7 +8,7 @@ mod machine;
 pub(crate) mod network;
 pub(crate) mod thread;
 
-pub use self::counter::HardwareCycles;
+pub use self::counter::HardwareCounter;
 pub(crate) use self::cpus::cpu_ticks;
 pub use self::cpus::cpus_by_merit;
 pub(crate) use self::machine::machine;

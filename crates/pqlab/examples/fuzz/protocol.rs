@@ -4,8 +4,9 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use pqlab_harness::roster::Roster;
+use pqlab_harness::select::Selection;
 use pqlab_harness::worker::{Connection, Launcher, Stop};
-use pqlab_harness::{Scheduler, select};
+use pqlab_harness::{Scheduler, blocks};
 use pqlab_model::case::{Fault, Operation};
 use pqlab_model::probe::Probe;
 use pqlab_model::protocol::{Reply, Request};
@@ -23,8 +24,9 @@ pub fn replies(input: &[u8]) -> bool {
         ..Primitives::default()
     };
     let suite = Suite { primitives: vec![block], ..Suite::default() };
-    let Ok(cases) = select::cases(&suite, &roster) else { return false };
-    let header = Header::new("fuzz".into(), 1, Budget::Iterations(10), cases);
+    let Ok(selection) = Selection::of(&suite, &roster) else { return false };
+    let mut header = Header::new("fuzz".into(), 1, Budget::Iterations(10), Vec::new());
+    blocks::arrange(&mut header, &selection, &roster);
     let mut run = Run::new(Header { probes: vec![Probe::Memory], ..header });
     let mut file = serde_json::to_string(&run.header).expect("a header is JSON");
     let mut scheduler = Scheduler {
@@ -32,6 +34,7 @@ pub fn replies(input: &[u8]) -> bool {
         roster: &roster,
         cpus: &[],
         capture: None,
+        still_needed: None,
         save: &mut |record| {
             file.extend(["\n", &serde_json::to_string(record)?]);
             Ok(())

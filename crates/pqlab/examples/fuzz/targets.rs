@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use pqlab_analysis::advice::{Advice, Policy, Question, Use};
 use pqlab_analysis::baseline_gate::BaselineGate;
-use pqlab_analysis::compare::{Comparison, DEFAULT_DRIFT, Rules};
+use pqlab_analysis::compare::{Comparison, DEFAULT_DRIFT, Metric, Rules};
+use pqlab_analysis::gate::GateRule;
 use pqlab_analysis::rows;
 use pqlab_analysis::survey::Survey;
 use pqlab_backends::Registry;
@@ -37,7 +38,8 @@ fn run_file(input: &[u8]) -> bool {
 /// What `show`, `compare`, `advise` and `report` do with a run.
 pub fn use_run(run: Run) {
     let rows = rows::of(&run, run.header.baseline.as_deref());
-    let rules = Rules { drift: DEFAULT_DRIFT, fail_slower: Some(0.05) };
+    let gate = GateRule { limit: 0.05, strict: true };
+    let rules = Rules { metric: Metric::Time, drift: DEFAULT_DRIFT, gate: Some(gate) };
     let question = Question {
         usage: Use::Tls,
         policy: Policy::built_in("nist").expect("it is built in"),
@@ -45,11 +47,17 @@ pub fn use_run(run: Run) {
         link: None,
         implementations: Vec::new(),
     };
-    sheets::baseline_gate::summary(&BaselineGate::of(&rows, 0.05), "");
+    sheets::baseline_gate::summary(&BaselineGate::of(&rows, gate), "");
+    sheets::conclusion::lines(&run, &rows);
     for sheet in [
         sheets::run::sheet(&run.header, &rows),
         sheets::imported::sheet(&run.header, &rows::imported(&run)),
         sheets::comparison::sheet(&Comparison::of(&run, &run, rules)),
+        sheets::comparison::sheet(&Comparison::of(
+            &run,
+            &run,
+            Rules { metric: Metric::Instructions, ..rules },
+        )),
         sheets::advice::sheet(&Advice::of(&question, &rows, &[]), Vec::new()),
     ] {
         Format::Table.write(&sheet, &mut io::sink()).expect("a sink takes all");

@@ -10,7 +10,8 @@ use pqlab_formats::sheets;
 use pqlab_harness::placement::Placement;
 use pqlab_harness::process::ProcessLauncher;
 use pqlab_harness::roster::Roster;
-use pqlab_harness::{Scheduler, select};
+use pqlab_harness::select::Selection;
+use pqlab_harness::{Scheduler, blocks};
 use pqlab_model::case::Operation;
 use pqlab_model::probe::Probe;
 use pqlab_model::protocol::Reply;
@@ -96,14 +97,16 @@ fn measure<const N: usize>(
         operations: vec![Operation::Decaps],
         ..Primitives::default()
     };
-    let cases = select::cases(&Suite { primitives: vec![block], ..Suite::default() }, roster)?;
-    let header = Header::new("doctor".into(), rand::random(), budget, cases);
+    let selection = Selection::of(&Suite { primitives: vec![block], ..Suite::default() }, roster)?;
+    let mut header = Header::new("doctor".into(), rand::random::<u32>().into(), budget, Vec::new());
+    blocks::arrange(&mut header, &selection, roster);
     let mut run = Run::new(Header { probes: probes.into(), ..header });
     Scheduler {
         run: &mut run,
         roster,
         cpus: &[],
         capture: None,
+        still_needed: None,
         save: &mut |_| Ok(()),
         observe: &mut |_| {},
     }

@@ -63,7 +63,7 @@ pub fn execute(args: Args) -> Result<Exit> {
         file.append(&record).with_context(|| format!("cannot write {}", path.display()))?;
         run.apply(record).map_err(anyhow::Error::msg)?;
     }
-    run_file::print(&run, &path, None, args.format)?;
+    run_file::print_imported(&run, args.format)?;
     accounts.iter().for_each(tell);
     tell(format_args!("Saved in {}", path.display()));
     Ok(Exit::Done)

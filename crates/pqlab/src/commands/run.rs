@@ -21,7 +21,7 @@ pub struct Args {
     /// Operations: keygen, encaps, decaps, sign, verify
     #[arg(long = "op", value_name = "O,..", value_delimiter = ',')]
     operations: Vec<Operation>,
-    /// ready times the call on a parsed key; bytes includes parsing [default: ready]
+    /// ready times the call on a parsed key; bytes includes parsing; seed, making a secret key from its seed [default: ready]
     #[arg(long, value_name = "FORM,..", value_delimiter = ',')]
     keys: Vec<KeyForm>,
     /// Lengths of the signed message, such as 59 or 32,1KiB,1MiB [default: 32]
@@ -39,6 +39,9 @@ pub struct Args {
     /// Add the sizes of each algorithm's keys as SPKI and PKCS#8
     #[arg(long)]
     sizes: bool,
+    /// Add the instructions of one call, by the hardware counter or else by Valgrind
+    #[arg(long)]
+    instructions: bool,
     #[command(flatten)]
     workers: WorkerArgs,
     #[command(flatten)]
@@ -53,6 +56,7 @@ pub fn execute(args: Args) -> Result<Exit> {
         keys: args.keys,
         message_bytes: args.message_bytes,
         threads: args.threads,
+        budget: None,
     };
     let (name, mut suite) = match &args.suite {
         // It may name algorithms that only a loaded library knows.
@@ -67,6 +71,7 @@ pub fn execute(args: Args) -> Result<Exit> {
         memory: args.memory,
         hash_share: args.hash_share,
         sizes: args.sizes,
+        instructions: args.instructions,
         ..args.measure.options()
     };
     let names_cases = args.suite.is_some() || flags != Primitives::default();

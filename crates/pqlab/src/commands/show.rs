@@ -1,18 +1,19 @@
 //! `pqlab show`: prints a saved run.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use pqlab_analysis::baseline_gate::BaselineGate;
 use pqlab_analysis::rows;
 use pqlab_analysis::studies::{self, Repetition};
-use pqlab_formats::sheets::{baseline_gate, study};
+use pqlab_formats::sheets::study;
+use pqlab_model::case::Case;
+use pqlab_model::catalogue;
 use pqlab_model::names::{NameError, normalise};
 use pqlab_model::run::Run;
-use pqlab_model::text;
-use pqlab_model::units::parse_percent;
 
 use super::Exit;
+use crate::gate::GateArgs;
 use crate::output::{FormatArg, tell};
 use crate::run_file;
 
@@ -20,24 +21,23 @@ use crate::run_file;
 pub struct Args {
     /// A file that `pqlab run` saved
     file: PathBuf,
-    /// Give each time as a ratio to this implementation's [default: the run's own baseline]
-    #[arg(long, value_name = "IMPL")]
+    /// Give each time as a ratio to this implementation's or algorithm's [default: the run's own baseline]
+    #[arg(long, value_name = "IMPL|ALG")]
     baseline: Option<String>,
-    /// Exit 1 if a case does not work, or is shown to be slower than the baseline by more than this, such as 5%
-    #[arg(long, value_name = "PERCENT", value_parser = parse_percent, conflicts_with_all = ["published", "findings"])]
-    fail_slower: Option<f64>,
+    #[command(flatten)]
+    gate: GateArgs,
     /// Print only a study's tables, with the published figures beside the run's
-    #[arg(long, conflicts_with_all = ["baseline", "findings"])]
+    #[arg(long, conflicts_with_all = ["baseline", "findings", "fail_slower"])]
     published: bool,
     /// Print only a study's findings, each tested on the run
-    #[arg(long, conflicts_with = "baseline")]
+    #[arg(long, conflicts_with_all = ["baseline", "fail_slower"])]
     findings: bool,
     #[command(flatten)]
     format: FormatArg,
 }
 
 pub fn execute(args: Args) -> Result<Exit> {
-    let run = match args.fail_slower {
+    let run = match args.gate.rule() {
         Some(_) => run_file::read_for_gate(&args.file, true)?,
         None => run_file::read(&args.file)?,
     };
@@ -47,40 +47,28 @@ pub fn execute(args: Args) -> Result<Exit> {
                 "--baseline pairs launches, and an imported run has none; `pqlab compare` sets two runs side by side"
             )
         }
-        Some(typed) => Some(implementation(&run, typed)?),
+        Some(typed) => Some(baseline_named(&run, typed)?),
         None => run.header.baseline.as_deref(),
     };
     if run.torn {
         tell("warning: the file's last line is cut short, and is left out");
     }
-    if let Some(limit) = args.fail_slower {
-        return print_and_gate(&run, baseline, limit, &args);
+    if args.published || args.findings {
+        return print_study(&run, &args).map(|()| Exit::Done);
     }
-    match args.published || args.findings {
-        true => print_study(&run, &args)?,
-        false => run_file::print(&run, &args.file, baseline, args.format)?,
+    if run.is_imported() && args.gate.rule().is_none() {
+        return run_file::print_imported(&run, args.format).map(|()| Exit::Done);
     }
-    Ok(Exit::Done)
-}
-
-fn print_and_gate(run: &Run, baseline: Option<&str>, limit: f64, args: &Args) -> Result<Exit> {
-    let name =
-        baseline.context("--fail-slower needs something to compare with; add --baseline IMPL")?;
-    let rows = rows::of(run, baseline);
-    let gate = BaselineGate::of(&rows, limit);
-    if gate.passed == 0 && !gate.has_failed() {
-        bail!(
-            "the gate can judge no case: it needs the same work on the baseline and on another implementation, in 5 launches or more"
-        );
-    }
-    run_file::print(run, &args.file, baseline, args.format)?;
-    baseline_gate::summary(&gate, name).iter().for_each(|line| tell(text::excerpt(line, 1_000)));
-    Ok(Exit::failed_if(gate.has_failed()))
+    let rows = rows::of(&run, baseline);
+    let verdict = args.gate.judge(&rows, baseline)?;
+    run_file::print(&run, &rows, &args.file, args.format)?;
+    run_file::conclude(&run, &rows, args.format)?;
+    verdict.map_or(Ok(Exit::Done), |verdict| verdict.tell(args.format))
 }
 
 fn print_study(run: &Run, args: &Args) -> Result<()> {
     let rows = rows::of(run, None);
-    let repetition = Repetition::of(run, &rows).with_context(|| {
+    let repetition = Repetition::of(&run.header, &rows).with_context(|| {
         let suites: Vec<&str> = studies::all().iter().map(|study| study.suite.as_str()).collect();
         format!(
             "{} is no run of a study; `pqlab run` makes one of: {}",
@@ -92,11 +80,19 @@ fn print_study(run: &Run, args: &Args) -> Result<()> {
     args.format.print(&sheet(&repetition))
 }
 
-fn implementation<'a>(run: &'a Run, typed: &str) -> Result<&'a str, NameError> {
-    let mut names: Vec<&str> =
-        run.header.cases.iter().flat_map(|case| case.competitor_names()).collect();
-    names.sort_unstable();
-    names.dedup();
-    let found = names.iter().find(|name| normalise(name) == normalise(typed));
-    found.copied().ok_or_else(|| NameError::not_among("baseline", typed, &names))
+/// The run's own spelling of an implementation, a stack or an algorithm that it has.
+fn baseline_named<'a>(run: &'a Run, typed: &str) -> Result<&'a str, NameError> {
+    let cases = || run.header.cases.iter();
+    let competitors: BTreeSet<&str> = cases().flat_map(Case::competitor_names).collect();
+    let algorithms: BTreeSet<&str> = cases().flat_map(Case::algorithms).collect();
+    let names: Vec<&str> = competitors.into_iter().chain(algorithms).collect();
+    let algorithm = catalogue::find_with(typed, &run.header.setting.unlisted).ok();
+    let is_meant = |name: &&str| {
+        normalise(name) == normalise(typed) || algorithm.as_ref().is_some_and(|it| it.name == *name)
+    };
+    names
+        .iter()
+        .copied()
+        .find(is_meant)
+        .ok_or_else(|| NameError::not_among("baseline", typed, &names))
 }

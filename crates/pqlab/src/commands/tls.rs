@@ -66,6 +66,7 @@ pub fn execute(args: Args) -> Result<Exit> {
         links: args.links,
         payload_bytes: args.payload_bytes,
         threads: args.threads,
+        budget: None,
     };
     refuse_idle_flags(&block)?;
     let names_cases = block != Handshakes::default();

@@ -107,7 +107,8 @@ fn print(runs: &[(&String, Saved)], format: FormatArg) -> Result<()> {
     let (mut all, mut all_rows) = (Sheet::default(), Vec::new());
     for (host, Saved { run, .. }) in runs {
         let rows = rows::of(run, run.header.baseline.as_deref());
-        let Sheet { mut records, mut tables, notes } = sheets::run::sheet(&run.header, &rows);
+        let Sheet { mut records, mut tables, mut notes } = sheets::run::sheet(&run.header, &rows);
+        notes.extend(sheets::conclusion::lines(run, &rows));
         for record in &mut records {
             record.shift_insert(0, "host".into(), host.as_str().into());
         }

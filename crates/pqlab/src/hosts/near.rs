@@ -151,7 +151,9 @@ impl Visit<'_> {
             // It has given its reason.
             Some(_) if code == Exit::Refused as i32 => Ok(Exit::Refused),
             Some(_) if run.is_some_and(|run| run.unfinished() == 0) => {
-                Ok(Exit::failed_if(run.is_some_and(|run| run.failures() > 0)))
+                // The far end also applies any gate.
+                let has_failures = run.is_some_and(|run| run.failures() > 0);
+                Ok(Exit::failed_if(has_failures || code == Exit::Failed as i32))
             }
             Some(_) => {
                 let how = match code {
@@ -186,7 +188,7 @@ impl Saved {
             tell(format_args!(
                 "{destination}: {} of {} cases are unfinished. To complete them: pqlab run --host {} --resume {}",
                 self.run.unfinished(),
-                self.run.results.len(),
+                self.run.cases().count(),
                 quoted(destination),
                 quoted(&path),
             ));

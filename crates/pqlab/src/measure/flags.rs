@@ -6,8 +6,9 @@ use std::time::Duration;
 use clap::ArgGroup;
 use pqlab_harness::shard::Shard;
 use pqlab_model::suite::{Budget, MAX_ITERATIONS, MAX_LAUNCHES, MAX_SEED, Options};
-use pqlab_model::units::{parse_count, parse_duration};
+use pqlab_model::units::{parse_count, parse_duration, parse_precision};
 
+use crate::gate::GateArgs;
 use crate::hosts::HostArgs;
 use crate::output::FormatArg;
 
@@ -20,13 +21,18 @@ pub struct MeasureArgs {
     /// Time exactly this many calls of each case
     #[arg(long, value_name = "N", conflicts_with = "time", value_parser = |n: &str| parse_count(n, 1, MAX_ITERATIONS))]
     iterations: Option<u64>,
+    /// Measure until every ratio is known within this, such as 2%. --time is then the most that a case takes [default: 5s]
+    #[arg(long, value_name = "PERCENT", value_parser = parse_precision)]
+    precision: Option<f64>,
     /// Worker launches for each case [default: 5 to 20, by the time]
     #[arg(long, value_name = "N", value_parser = |n: &str| parse_count(n, 1, MAX_LAUNCHES))]
     launches: Option<u64>,
-    /// Give each time as a ratio to this implementation's, with an interval and a verdict
-    #[arg(long, value_name = "IMPL")]
+    /// Give each time as a ratio to this implementation's or algorithm's, with an interval and a verdict
+    #[arg(long, value_name = "IMPL|ALG")]
     baseline: Option<String>,
-    /// Seed for the order of turns and the messages [default: random]
+    #[command(flatten)]
+    pub(super) gate: GateArgs,
+    /// Seed for the order of turns, the messages, and the keys of counted calls [default: random; 1 with --instructions]
     #[arg(long, value_name = "N", value_parser = |n: &str| parse_count(n, 0, MAX_SEED))]
     seed: Option<u64>,
     /// How long a worker may stay silent before its case is given up [default: 120s]
@@ -67,6 +73,7 @@ impl MeasureArgs {
     pub fn options(&self) -> Options {
         Options {
             budget: self.time.map(Budget::time).or(self.iterations.map(Budget::Iterations)),
+            precision: self.precision,
             launches: self.launches.map(|launches| launches as u32),
             timeout: self.timeout,
             seed: self.seed,

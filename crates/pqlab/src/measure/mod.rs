@@ -7,17 +7,20 @@ mod resume;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use pqlab_analysis::{precision, rows};
 use pqlab_harness::placement::{self, Placement};
 use pqlab_harness::process::Interruption;
 use pqlab_harness::roster::Roster;
-use pqlab_harness::{RunError, Scheduler, select};
+use pqlab_harness::select::Selection;
+use pqlab_harness::{RunError, Scheduler, blocks};
 use pqlab_model::case::Case;
 use pqlab_model::handshake::Stack;
 use pqlab_model::probe::Probe;
 use pqlab_model::run::{Header, Run, RunFile};
 use pqlab_model::setting::Setting;
-use pqlab_model::suite::{Budget, Suite};
+use pqlab_model::suite::{Budget, Options, Suite};
+use pqlab_platform::{HardwareCounter, callgrind};
 
 pub use self::flags::MeasureArgs;
 use crate::commands::Exit;
@@ -27,6 +30,9 @@ use crate::workers::{DEFAULT_TIMEOUT, WorkerArgs};
 use crate::{build, capture, liboqs, openssh, report, run_file};
 
 const DEFAULT_TIME: Duration = Duration::from_millis(500);
+const DEFAULT_TIME_TO_A_PRECISION: Duration = Duration::from_secs(5);
+/// Two runs that count instructions are made to be compared, which takes one seed.
+const DEFAULT_SEED_OF_COUNTS: u64 = 1;
 
 /// A run that has its file and its workers.
 struct Underway {
@@ -56,40 +62,36 @@ impl MeasureArgs {
 
     fn begin(&self, name: &str, suite: &Suite, workers: &WorkerArgs) -> Result<Underway> {
         let options = &suite.options;
+        self.gate.with_baseline(options.baseline.as_deref())?;
+        confirm_counter(options.instructions)?;
         let timeout = options.timeout.unwrap_or(DEFAULT_TIMEOUT);
         let named = suite.primitives.iter().flat_map(|block| &block.implementations);
         let named = named.chain(suite.handshakes.iter().flat_map(|block| &block.implementations));
         let workers =
             workers.naming(named.chain(&options.baseline)).wanting(liboqs::patterns_in(suite));
         let (roster, setting, cpus) = self.set_up(&workers, timeout)?;
-        let seed = options.seed.unwrap_or_else(|| rand::random::<u32>().into());
-        let budget = options.budget.unwrap_or(Budget::time(DEFAULT_TIME));
-        let probes = [
-            (options.memory, Probe::Memory),
-            (options.hash_share, Probe::HashShare),
-            (options.sizes, Probe::Sizes),
-        ];
-        let cases = self.cases(suite, &roster)?;
-        self.check_capture(&cases, self.output.as_deref())?;
+        let default_seed = options.instructions.then_some(DEFAULT_SEED_OF_COUNTS);
+        let seed = options.seed.or(default_seed).unwrap_or_else(|| rand::random::<u32>().into());
+        let (probes, selection) = (probes(options), self.select(suite, &roster)?);
+        let cases = &selection.cases;
+        self.check_capture(cases, self.output.as_deref())?;
         let has_primitives = cases.iter().any(|case| matches!(case, Case::Primitive(_)));
-        if !has_primitives && self.shard.is_none() && probes.iter().any(|(wanted, _)| *wanted) {
+        if !has_primitives && self.shard.is_none() && !probes.is_empty() {
             tell(
-                "warning: --memory, --hash-share and --sizes are for primitives, and this run has only handshakes",
+                "warning: --memory, --hash-share, --sizes and --instructions are for primitives, and this run has only handshakes",
             );
         }
-        let header = Header {
+        let mut header = Header {
             started: now(),
             command: command::repeating(seed),
+            precision: options.precision,
             launches: options.launches,
             timeout_ns: timeout.as_nanos() as u64,
-            baseline: select::baseline(suite, &roster)?,
-            probes: probes
-                .into_iter()
-                .filter_map(|(wanted, probe)| wanted.then_some(probe))
-                .collect(),
-            setting: with_openssh(setting, &cases)?,
-            ..Header::new(name.into(), seed, budget, cases)
+            probes,
+            setting: with_openssh(setting, cases)?,
+            ..Header::new(name.into(), seed, budget(options), Vec::new())
         };
+        blocks::arrange(&mut header, &selection, &roster);
         let (path, file) = match &self.output {
             Some(path) => (path.clone(), run_file::create(path, &header, self.force)?),
             None => run_file::create_by_default_name(&header, "")?,
@@ -101,14 +103,17 @@ impl MeasureArgs {
         self.pcap.iter().try_for_each(|path| capture::check(path, cases, run_file, self.force))
     }
 
-    fn cases(&self, suite: &Suite, roster: &Roster) -> Result<Vec<Case>> {
-        let cases = select::cases(suite, roster)?;
-        let Some(shard) = self.shard else { return Ok(cases) };
-        let cases = shard.of(cases);
-        if cases.is_empty() {
-            tell("warning: this shard is empty, as there are more shards than contests");
+    fn select(&self, suite: &Suite, roster: &Roster) -> Result<Selection> {
+        let mut selection = Selection::of(suite, roster)?;
+        if let Some(shard) = self.shard {
+            selection.cases = shard.of(selection.cases);
+            if selection.cases.is_empty() {
+                tell(
+                    "warning: this shard is empty, as there are more shards than groups of competitors",
+                );
+            }
         }
-        Ok(cases)
+        Ok(selection)
     }
 
     fn set_up(
@@ -132,22 +137,14 @@ impl MeasureArgs {
         let Underway { run, file, roster, cpus, .. } = underway;
         let mut outcome = Ok(());
         if run.unfinished() > 0 {
-            let waiting = run.cases().filter(|(_, result)| result.outcome.is_none());
-            let on_a_jit = waiting
-                .filter(|(case, _)| roster.serving(case).is_some_and(|it| it.offer.jit))
-                .count();
-            let links: Vec<_> = run
-                .cases()
-                .filter_map(|(case, result)| case.link().filter(|_| result.outcome.is_none()))
-                .collect();
             let capture = self.pcap.as_deref().map(capture::create).transpose()?;
-            let mut progress =
-                Progress::start(run.unfinished(), on_a_jit, &links, run.header.budget);
+            let mut progress = Progress::start(run, roster);
             let mut scheduler = Scheduler {
                 run,
                 roster,
                 cpus,
                 capture: capture.as_deref(),
+                still_needed: Some(precision::still_needed),
                 save: &mut |record| file.append(record),
                 observe: &mut |event| progress.observe(event),
             };
@@ -159,18 +156,55 @@ impl MeasureArgs {
     fn complete(&self, mut underway: Underway) -> Result<Exit> {
         let outcome = self.schedule(&mut underway)?;
         let Underway { run, path, .. } = underway;
-        run_file::print(&run, &path, run.header.baseline.as_deref(), self.format)?;
+        let baseline = run.header.baseline.as_deref();
+        let rows = rows::of(&run, baseline);
+        run_file::print(&run, &rows, &path, self.format)?;
         match outcome {
             Ok(()) | Err(RunError::Interrupted(_)) => {
                 tell(format_args!("Saved in {}", path.display()))
             }
             Err(error) => return Err(error).with_context(|| path.display().to_string()),
         }
-        if self.report && outcome.is_ok() && !run.results.is_empty() {
+        if self.report && outcome.is_ok() && !rows.is_empty() {
             report::write_beside(&[path])?;
         }
-        Ok(if outcome.is_err() { Exit::Interrupted } else { Exit::failed_if(run.failures() > 0) })
+        run_file::conclude(&run, &rows, self.format)?;
+        if outcome.is_err() {
+            return Ok(Exit::Interrupted);
+        }
+        // A spare shard has nothing to judge, and must not fail its job.
+        let verdict = if rows.is_empty() { None } else { self.gate.judge(&rows, baseline)? };
+        let of_gate = verdict.map(|verdict| verdict.tell(self.format)).transpose()?;
+        Ok(Exit::failed_if(run.failures() > 0 || of_gate == Some(Exit::Failed)))
     }
+}
+
+fn budget(options: &Options) -> Budget {
+    let default =
+        if options.precision.is_some() { DEFAULT_TIME_TO_A_PRECISION } else { DEFAULT_TIME };
+    options.budget.unwrap_or(Budget::time(default))
+}
+
+fn probes(options: &Options) -> Vec<Probe> {
+    let probes = [
+        (options.memory, Probe::Memory),
+        (options.hash_share, Probe::HashShare),
+        (options.sizes, Probe::Sizes),
+        (options.instructions, Probe::Instructions),
+    ];
+    probes.into_iter().filter_map(|(wanted, probe)| wanted.then_some(probe)).collect()
+}
+
+fn confirm_counter(counts_instructions: bool) -> Result<()> {
+    if counts_instructions
+        && HardwareCounter::instructions().is_none()
+        && !callgrind::is_installed()
+    {
+        bail!(
+            "--instructions needs a hardware counter or Valgrind, and this machine has neither; install Valgrind, as with `sudo apt-get install valgrind`"
+        );
+    }
+    Ok(())
 }
 
 /// Adds OpenSSH's version, if a case needs that program.

@@ -6,11 +6,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use pqlab_harness::roster::Roster;
 use pqlab_model::case::Case;
+use pqlab_model::catalogue;
 use pqlab_model::names::normalise;
+use pqlab_model::probe::Probe;
 use pqlab_model::run::{Header, Record, RunFile};
 use pqlab_model::suite::{Options, Suite};
 
-use super::{MeasureArgs, Underway, now, with_openssh};
+use super::{MeasureArgs, Underway, confirm_counter, now, with_openssh};
 use crate::commands::Exit;
 use crate::workers::WorkerArgs;
 
@@ -26,6 +28,7 @@ impl MeasureArgs {
             );
         }
         let header = &run.header;
+        self.gate.with_baseline(header.baseline.as_deref())?;
         let timeout = self.timeout.unwrap_or(Duration::from_nanos(header.timeout_ns));
         let workers = workers.naming(header.cases.iter().map(Case::implementation));
         let workers = workers.wanting(header.setting.implementations.keys());
@@ -33,6 +36,7 @@ impl MeasureArgs {
         self.confirm_same_run(header, asked, &roster).with_context(cannot)?;
         self.check_capture(&header.cases, Some(path))?;
         if run.unfinished() > 0 {
+            confirm_counter(header.probes.contains(&Probe::Instructions)).with_context(cannot)?;
             let setting = with_openssh(setting, &header.cases).with_context(cannot)?;
             if let Some(conflict) = header.setting.conflict_with(&setting) {
                 bail!(
@@ -69,20 +73,25 @@ impl MeasureArgs {
         roster: &Roster,
     ) -> Result<()> {
         let flags = self.options();
-        let baseline = header.baseline.as_deref().map(normalise);
+        let spelling = |name: &str| catalogue::find(name).map_or(normalise(name), |it| it.name);
+        let baseline = header.baseline.as_deref().map(spelling);
         let same_cases = |suite: &Suite| {
             let options = Options { baseline: header.baseline.clone(), ..Options::default() };
-            self.cases(&Suite { options, ..suite.clone() }, roster)
-                .map(|cases| cases == header.cases)
+            let selection = self.select(&Suite { options, ..suite.clone() }, roster);
+            selection.map(|selection| selection.cases == header.requested())
         };
         let differences = [
             ("other cases", asked.map(same_cases).transpose()? == Some(false)),
             ("another --time or --iterations", flags.budget.is_some_and(|it| it != header.budget)),
+            (
+                "another --precision",
+                flags.precision.is_some() && flags.precision != header.precision,
+            ),
             ("other --launches", flags.launches.is_some() && flags.launches != header.launches),
             ("another --seed", flags.seed.is_some_and(|seed| seed != header.seed)),
             (
                 "another --baseline",
-                flags.baseline.is_some_and(|it| Some(normalise(&it)) != baseline),
+                flags.baseline.is_some_and(|it| Some(spelling(&it)) != baseline),
             ),
         ];
         match differences.iter().find(|(_, differs)| *differs) {

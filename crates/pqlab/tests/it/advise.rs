@@ -59,8 +59,8 @@ fn cnsa2_gets_its_pair_from_measuring_once_and_the_computed_bytes_hold() {
 #[test]
 fn a_run_is_completed_only_with_what_it_lacks() {
     let lab = Lab::new();
-    lab.run("run --alg ml-dsa-87,ecdsa-p256 --impl aws-lc --op verify --iterations 5 -o own.jsonl")
-        .expect(0);
+    let own = "run --alg ml-dsa-87,ecdsa-p256 --impl aws-lc --op verify --keys bytes";
+    lab.run(&format!("{own} --iterations 5 -o own.jsonl")).expect(0);
     let line = "advise own.jsonl --use firmware --policy cnsa2 --time 1ms";
     assert!(!lab.run(&format!("{line} --measure none")).expect(0).stderr.contains("Measuring"));
     assert!(lab.run(line).expect(0).stderr.contains("Measuring 2 cases"));

@@ -7,7 +7,7 @@ fn refusals_name_the_cause_and_the_next_step() {
     let lab = Lab::new();
     lab.write("typo.toml", "time = '1s'\n\n[[primitives]]\nalgoritms = ['ML-KEM-768']\n");
     lab.write("name.toml", "[[primitives]]\nalgorithms = [\n  'X25519',\n  'Falkon-512',\n]\n");
-    lab.write("late.toml", "[[primitives]]\nalgorithms = 'X25519'\ntime = '1s'\n");
+    lab.write("late.toml", "[[primitives]]\nalgorithms = 'X25519'\nseed = 1\n");
     lab.write("broken.toml", "time = 1s\n");
     lab.write("deep.toml", format!("time = {}", "[".repeat(100_000)));
     lab.write("huge.toml", "#".repeat(2 << 20));

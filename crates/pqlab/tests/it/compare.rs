@@ -97,6 +97,20 @@ fn the_gate_on_a_baseline_fails_just_past_its_limit() {
 }
 
 #[test]
+fn an_interval_around_the_limit_fails_only_the_strict_gate() {
+    let lab = interleaved(1_100, 1_000);
+    let stored = std::fs::read_to_string(lab.path("new.jsonl")).unwrap();
+    let slice = stored.lines().find(|line| line.starts_with("{\"slice\":{\"case\":0")).unwrap();
+    lab.write("new.jsonl", stored.replacen(slice, &slice.replace("1100", "1600"), 1));
+    let gate = "show new.jsonl --baseline aws-lc --fail-slower 5%";
+    assert!(
+        lab.run(gate).expect(0).stderr.contains("Unclear, with the limit inside the interval: 1.")
+    );
+    assert!(lab.run(&format!("{gate} --strict")).expect(1).stderr.contains(": unclear, "));
+    interleaved(1_040, 1_000).run(&format!("{gate} --strict")).expect(0);
+}
+
+#[test]
 fn the_gate_on_a_baseline_fails_what_cannot_run_and_refuses_what_it_cannot_judge() {
     let lab = lab(|_| {});
     let failed = lab.run("show old.jsonl --baseline liboqs --fail-slower 900%").expect(1).stderr;

@@ -105,6 +105,19 @@ fn a_machine_that_stays_busy_is_warned_of() {
 
 #[test]
 fn cycles_past_32_bits_reach_the_output() {
-    let row = &rows_with("three-seconds", BRIEFLY, 0)[1];
-    assert_eq!([&row["mean_ns"], &row["cycles"], &row["median_cycles"]], [3e9, 9e9, 9e9]);
+    let row = &rows_with("many-cycles", BRIEFLY, 0)[1];
+    assert_eq!(row["median_cycles"], 9e9);
+    assert!(row["cycles"].as_f64().unwrap() > 2f64.powi(32));
+}
+
+#[test]
+fn times_that_the_harness_did_not_see_pass() {
+    costs_its_own_case("claims-a-second", BRIEFLY, "wrong-answer", "yet it answered within");
+}
+
+#[test]
+fn times_far_below_what_the_harness_saw_are_warned_of() {
+    let warnings = column(&rows_with("claims-nanoseconds", BRIEFLY, 0), "warnings");
+    let warns = |row: usize| warnings[row].contains("far longer to answer");
+    assert_eq!([0, 1, 2].map(warns), [false, true, false], "{warnings:?}");
 }

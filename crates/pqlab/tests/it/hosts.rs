@@ -82,31 +82,37 @@ impl Site {
         fs::read_dir(self.lab.path("far")).unwrap().next().is_none()
     }
 
-    /// Stops, by `stop`, a run whose far worker hangs in its second group; then completes it.
+    /// Stops, by `stop`, a run whose far worker hangs in its second launch; then completes it.
     fn stop_and_resume(&self, stop: impl FnOnce(&Child)) -> Outcome {
         let Self { lab, .. } = self;
-        let run = "run --alg ml-kem-768 --impl scripted,aws-lc --iterations 10 --launches 2";
-        let runner = scripted(&format!("hang {}", lab.path("pids").display()));
+        // The cases on 1,000 threads are unsupported, so they finish at once.
+        let cases = "--alg ml-kem-768 --impl scripted,aws-lc --threads 1000,1";
+        let run = format!("run {cases} --iterations 10 --launches 2");
+        let (pids, far) = (lab.path("pids"), lab.path("far"));
+        let runner = scripted(&format!("hang-later {} {}", pids.display(), far.display()));
         let mut command = lab.command(&format!("{run} {runner} --host a --ssh ./ssh -o run"));
         command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped());
         let near = command.spawn().unwrap();
-        let finished = || lab.run("show run --format json").stderr.contains("4 of 6 cases");
-        eventually("the first group has come back", || lab.path("pids").exists() && finished());
-        let pids = fs::read_to_string(lab.path("pids")).unwrap();
+        let stored = || pqlab_model::run::Run::read(&lab.path("run")).unwrap().results;
+        let is_back = || stored().iter().any(|it| it.launches.len() > 1);
+        eventually("the first launch has come back", || pids.exists() && is_back());
+        let pids = fs::read_to_string(pids).unwrap();
         assert!(pids.split(' ').all(is_running) && !self.is_clean());
 
         stop(&near);
         let outcome = near.wait_with_output().unwrap().into();
         eventually("nothing is left there", || self.is_clean() && !pids.split(' ').any(is_running));
-        assert_eq!(column(&lab.rows("show run"), "operation"), ["keygen"; 2]);
-        let stored = || pqlab_model::run::Run::read(&lab.path("run")).unwrap().results;
+        assert_eq!(column(&lab.rows("show run"), "status"), ["unsupported"; 6]);
         let kept = stored();
 
         lab.write("run", fs::read_to_string(lab.path("run")).unwrap() + "{\"slice\":{\"ca");
         self.run(&format!("run --host a --resume run {}", scripted("none"))).expect(0);
-        let resumed = lab.rows("show run");
+        let mut resumed = lab.rows("show run");
+        resumed.retain(|row| row["threads"] == 1);
         assert_eq!(column(&resumed, "n"), ["10"; 6]);
-        assert_eq!(stored()[..2], kept[..2], "finished cases are not measured again");
+        for (kept, now) in kept.iter().zip(stored()) {
+            assert_eq!(kept.launches.first(), now.launches.first(), "it was measured again");
+        }
         outcome
     }
 }

@@ -45,13 +45,10 @@ fn conforms_and_measures(name: &str) -> Option<Value> {
     assert!(rows[0]["checked_against"].is_string());
     let saved = std::fs::read_to_string(file).unwrap();
     let records = saved.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let heap = records.filter_map(|record| heap_in(&record).cloned()).next_back().unwrap();
+    let slice = records.map(|record| record["slice"].clone()).rfind(|it| it["case"] == 0).unwrap();
+    let heap = slice["samples"]["heap"].clone();
     assert!(heap["collections"].is_u64());
     Some(heap)
-}
-
-fn heap_in(value: &Value) -> Option<&Value> {
-    value.get("heap").or_else(|| value.as_object()?.values().find_map(heap_in))
 }
 
 fn per_call(heap: &Value, field: &str) -> f64 {

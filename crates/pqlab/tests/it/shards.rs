@@ -25,6 +25,18 @@ fn the_shards_are_the_suite_with_each_contest_in_one() {
 }
 
 #[test]
+fn each_shard_has_its_own_classical_cases() {
+    let lab = Lab::new();
+    for shard in ["1/2", "2/2"] {
+        let rows =
+            lab.rows(&format!("tls --sig ecdsa-p256,ml-dsa-44 --iterations 5 --shard {shard}"));
+        assert!(
+            !rows.is_empty() && rows.iter().all(|row| row["ratio_to_classical_ci95"].is_array())
+        );
+    }
+}
+
+#[test]
 fn a_shard_resumes_as_itself_and_as_no_other() {
     let lab = Lab::new();
     let first = cases(&lab, "--shard 1/6 -o run");

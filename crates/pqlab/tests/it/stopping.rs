@@ -1,18 +1,19 @@
-//! After Ctrl-C or kill -9: the finished cases open, `--resume` completes the run, and no worker stays.
+//! After Ctrl-C or kill -9: the file opens, `--resume` completes the run, and no worker stays.
 
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use pqlab_model::run::Run;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use crate::support::{Lab, Outcome, column, scripted};
 
 const RUN: &str = "run --alg ml-kem-768 --impl scripted,aws-lc --iterations 10 --launches 2";
 
-/// A run whose scripted worker now hangs in the second group, and that worker's and its child's ids.
+/// A run whose scripted worker now hangs in the second launch, and that worker's and its child's ids.
 fn hanging_run(lab: &Lab) -> (Child, Vec<String>) {
-    let mut command = lab.command(&format!("{RUN} -o run.jsonl {}", scripted("hang pids")));
+    let mut command = lab.command(&format!("{RUN} -o run.jsonl {}", scripted("hang-later pids")));
     let harness =
         command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     eventually("the worker hangs", || lab.path("pids").exists());
@@ -39,8 +40,8 @@ pub fn is_running(pid: &str) -> bool {
 fn opens_and_resumes(lab: &Lab, pids: &[String], resume: &str) {
     eventually("the workers are gone", || !pids.iter().any(|pid| is_running(pid)));
     let shown = lab.run("show run.jsonl --format json").expect(0);
-    assert_eq!(column(&shown.rows(), "operation"), ["keygen"; 2]);
-    assert!(shown.stderr.contains("4 of 6 cases are unfinished"), "{}", shown.stderr);
+    assert!(shown.stderr.contains("6 of 6 cases are unfinished"), "{}", shown.stderr);
+    let before = Run::read(&lab.path("run.jsonl")).unwrap();
 
     assert!(lab.refusal("run --resume run.jsonl").contains("give the same --runner"));
     let other = format!("run --resume run.jsonl --alg x25519 {}", scripted("none"));
@@ -48,9 +49,9 @@ fn opens_and_resumes(lab: &Lab, pids: &[String], resume: &str) {
 
     let resumed = lab.rows(&format!("{resume} --resume run.jsonl {}", scripted("none")));
     assert_eq!(column(&resumed, "n"), ["10"; 6]);
-    for figure in ["mean_ns", "median_ns", "cycles"] {
-        let before = column(&shown.rows(), figure);
-        assert_eq!(column(&resumed[..2], figure), before, "finished cases are not measured again");
+    let after = Run::read(&lab.path("run.jsonl")).unwrap();
+    for (before, after) in before.results.iter().zip(&after.results) {
+        assert_eq!(before.launches[0], after.launches[0], "a whole launch is not measured again");
     }
     assert_eq!(lab.rows("show run.jsonl"), resumed);
 }
@@ -63,7 +64,7 @@ fn ctrl_c() {
     // A terminal signals its whole foreground group.
     kill_process_group(Pid::from_child(&harness), Signal::INT).unwrap();
     let outcome = Outcome::from(harness.wait_with_output().unwrap()).expect(130);
-    assert!(outcome.stdout.contains("keygen") && outcome.stderr.contains("--resume run.jsonl"));
+    assert!(outcome.stderr.contains("--resume run.jsonl"));
     opens_and_resumes(&lab, &pids, "run");
 }
 

@@ -2,7 +2,7 @@
  *
  * The compiler's flags give VERSION, NAME, SOURCE and the lengths PUBLIC, SECRET and CIPHERTEXT.
  * Builds with different values of TWEAK have equal sizes and disagree. CRASH crashes it on loading.
- * SLOW adds to each operation a sleep of a thousand times its work.
+ * SLOW adds to each operation a sleep of a thousand times its work, and WORK a loop of so many steps.
  */
 #include <signal.h>
 #include <stdbool.h>
@@ -26,7 +26,11 @@ static const struct {
 __attribute__((constructor)) static void crash(void) { raise(SIGILL); }
 #endif
 
+static void (*custom_draw)(uint8_t *, size_t);
+void OQS_randombytes_custom_algorithm(void (*draw)(uint8_t *, size_t)) { custom_draw = draw; }
+
 static int draw(uint8_t *out, size_t length) {
+    if (custom_draw) return custom_draw(out, length), 0;
     FILE *source = fopen("/dev/urandom", "rb");
     return !source || fread(out, 1, length, source) != length || fclose(source);
 }
@@ -34,6 +38,9 @@ static int draw(uint8_t *out, size_t length) {
 static void dawdle(void) {
 #ifdef SLOW
     usleep(10000);
+#endif
+#ifdef WORK
+    for (volatile int step = 0; step < WORK; step++) {}
 #endif
 }
 

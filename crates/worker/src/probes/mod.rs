@@ -1,5 +1,6 @@
 //! Untimed passes over a workload. Their outputs are checked like any other, since an early exit uses too little.
 
+mod instructions;
 mod stack;
 
 use std::time::Instant;
@@ -10,6 +11,7 @@ use pqlab_model::case::Fault;
 use pqlab_model::probe::Probed;
 use pqlab_platform::{heap, thread};
 
+pub(crate) use self::instructions::InstructionCounter;
 use crate::workload::{Instrument, Workload};
 
 /// Stack and heap take a pass each, because counting allocations needs stack of its own.

@@ -40,8 +40,14 @@ impl Workload for Handshakes {
             *samples = Samples { ns, ..Samples::default() };
             return;
         }
+        // Only what a handshake's latency has beyond both ends' work can have been lost within it.
+        let lost_within = |(timing, &lost_ns): (&Timing, &u64)| {
+            let worked_ns = timing.client_cpu_ns + timing.server_cpu_ns;
+            lost_ns.min(timing.latency_ns.saturating_sub(worked_ns))
+        };
         *samples = Samples {
             ns,
+            lost_ns: timings.iter().zip(&samples.lost_ns).map(lost_within).collect(),
             client_cpu_ns: timings.iter().map(|timing| timing.client_cpu_ns).collect(),
             server_cpu_ns: timings.iter().map(|timing| timing.server_cpu_ns).collect(),
             last_byte_ns: timings.iter().filter_map(|timing| timing.last_byte_ns).collect(),

@@ -6,8 +6,10 @@ mod signature;
 
 use pqlab_backends::Scheme;
 use pqlab_model::algorithm::Algorithm;
-use pqlab_model::case::{Fault, Operation, PrimitiveCase};
+use pqlab_model::case::{Fault, KeyForm, Operation, PrimitiveCase};
 use pqlab_model::protocol::Samples;
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
 
 pub(crate) use self::handshake::Handshakes;
 use self::kem::KemCalls;
@@ -61,11 +63,39 @@ pub(crate) fn primitive(
     };
     let batch = (MOST_HELD_BYTES / output_bytes.unwrap_or(1)).clamp(1, MOST_CALLS_IN_A_BATCH);
     let inputs = if case.operation.takes_key() { inputs.max(1) as usize } else { 0 };
+    let seeds = Seeds::for_case(algorithm, case, seed)?;
     let calls: Box<dyn Calls> = match scheme {
-        Scheme::Kem(kem) => Box::new(KemCalls::new(kem, case, inputs)?),
-        Scheme::Signer(signer) => Box::new(SignatureCalls::new(signer, case, seed, inputs)?),
+        Scheme::Kem(kem) => Box::new(KemCalls::new(kem, case, seeds, inputs)?),
+        Scheme::Signer(signer) => Box::new(SignatureCalls::new(signer, case, seed, seeds, inputs)?),
     };
     Ok(Box::new(Batched { calls, batch, made: 0 }))
+}
+
+/// Makes the keys' seeds, for a case whose calls start from one.
+struct Seeds {
+    length: usize,
+    random: ChaCha8Rng,
+}
+
+impl Seeds {
+    fn for_case(
+        algorithm: &Algorithm,
+        case: &PrimitiveCase,
+        seed: u64,
+    ) -> Result<Option<Self>, Fault> {
+        if case.keys != Some(KeyForm::Seed) {
+            return Ok(None);
+        }
+        match algorithm.seed_bytes.filter(|_| case.operation.takes_secret_key()) {
+            // The complement, so that no key's seed is also a message.
+            Some(length) => Ok(Some(Self { length, random: ChaCha8Rng::seed_from_u64(!seed) })),
+            None => Err(Fault::unsupported("the key of this call has no seed")),
+        }
+    }
+
+    fn next(&mut self) -> Vec<u8> {
+        (0..self.length).map(|_| self.random.random()).collect()
+    }
 }
 
 /// One operation of a KEM or a signature.

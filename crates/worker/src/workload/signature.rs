@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use pqlab_backends::{Signer, SigningKey, VerifyingKey};
+use pqlab_backends::{KeyPair, Signer, SigningKey, VerifyingKey};
 use pqlab_model::case::{Fault, KeyForm, MAX_MESSAGE_BYTES, Operation, PrimitiveCase};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::{Calls, Freshness, Instrument, outputs, require};
+use super::{Calls, Freshness, Instrument, Seeds, outputs, require};
 
 pub(super) struct SignatureCalls {
     signer: Arc<dyn Signer>,
     operation: Operation,
-    from_bytes: bool,
+    form: KeyForm,
     inputs: Vec<Input>,
     message: Message,
     random: ChaCha8Rng,
@@ -21,6 +21,7 @@ pub(super) struct SignatureCalls {
 
 struct Input {
     public_bytes: Vec<u8>,
+    /// The seed, if the case starts from one.
     secret_bytes: Vec<u8>,
     public_key: Box<dyn VerifyingKey>,
     secret_key: Box<dyn SigningKey>,
@@ -48,6 +49,7 @@ impl SignatureCalls {
         signer: Arc<dyn Signer>,
         case: &PrimitiveCase,
         seed: u64,
+        mut seeds: Option<Seeds>,
         inputs: usize,
     ) -> Result<Self, Fault> {
         let length = case.message_bytes.unwrap_or(size_of::<Opening>() as u64);
@@ -58,14 +60,15 @@ impl SignatureCalls {
         let mut message = Message(vec![0; length as usize]);
         random.fill(&mut message.0[..]);
         let input = |_| -> Result<Input, Fault> {
-            let (pair, opening) = (signer.generate()?, random.random());
+            let (pair, secret_bytes) = key_pair(signer.as_ref(), seeds.as_mut())?;
+            let opening = random.random();
             Ok(Input {
                 signature: match case.operation {
                     Operation::Verify => pair.secret_key.sign(message.with(&opening))?,
                     _ => Vec::new(),
                 },
                 public_key: signer.public_key(&pair.public_key)?,
-                secret_bytes: pair.secret_key.to_bytes()?,
+                secret_bytes,
                 public_bytes: pair.public_key,
                 secret_key: pair.secret_key,
                 opening,
@@ -75,12 +78,26 @@ impl SignatureCalls {
             inputs: (0..inputs).map(input).collect::<Result<_, _>>()?,
             signer,
             operation: case.operation,
-            from_bytes: case.keys == Some(KeyForm::Bytes),
+            form: case.keys.unwrap_or(KeyForm::Ready),
             message,
             random,
             freshness: Freshness::default(),
         })
     }
+}
+
+/// A pair, and its secret key as it is stored.
+fn key_pair(
+    signer: &dyn Signer,
+    seeds: Option<&mut Seeds>,
+) -> Result<(KeyPair<dyn SigningKey>, Vec<u8>), Fault> {
+    let Some(seed) = seeds.map(Seeds::next) else {
+        let pair = signer.generate()?;
+        let secret_bytes = pair.secret_key.to_bytes()?;
+        return Ok((pair, secret_bytes));
+    };
+    let public_key = signer.generate_from_seed(&seed)?.public_key;
+    Ok((KeyPair { public_key, secret_key: signer.secret_key_from_seed(&seed)? }, seed))
 }
 
 impl Calls for SignatureCalls {
@@ -90,17 +107,21 @@ impl Calls for SignatureCalls {
         calls: usize,
         instrument: &mut dyn Instrument,
     ) -> Result<(), Fault> {
-        let (signer, from_bytes, message) =
-            (self.signer.as_ref(), self.from_bytes, &mut self.message);
+        let (signer, form, message) = (self.signer.as_ref(), self.form, &mut self.message);
         let inputs: Vec<&Input> = (first..first + calls)
             .filter_map(|call| self.inputs.get(call.checked_rem(self.inputs.len())?))
             .collect();
         match self.operation {
             Operation::Sign => {
                 let openings: Vec<Opening> = (0..calls).map(|_| self.random.random()).collect();
-                let signatures = outputs(instrument, calls, |call| match from_bytes {
-                    true => signer.sign(&inputs[call].secret_bytes, message.with(&openings[call])),
-                    false => inputs[call].secret_key.sign(message.with(&openings[call])),
+                let signatures = outputs(instrument, calls, |call| {
+                    let Input { secret_bytes, secret_key, .. } = inputs[call];
+                    let message = message.with(&openings[call]);
+                    match form {
+                        KeyForm::Ready => secret_key.sign(message),
+                        KeyForm::Bytes => signer.sign(secret_bytes, message),
+                        KeyForm::Seed => signer.secret_key_from_seed(secret_bytes)?.sign(message),
+                    }
                 });
                 for ((signature, input), opening) in
                     signatures.into_iter().zip(&inputs).zip(&openings)
@@ -112,9 +133,11 @@ impl Calls for SignatureCalls {
             Operation::Verify => {
                 let verdicts = outputs(instrument, calls, |call| {
                     let Input { public_bytes, public_key, opening, signature, .. } = inputs[call];
-                    match from_bytes {
-                        true => signer.verify(public_bytes, message.with(opening), signature),
-                        false => public_key.verify(message.with(opening), signature),
+                    match form {
+                        KeyForm::Ready => public_key.verify(message.with(opening), signature),
+                        KeyForm::Bytes | KeyForm::Seed => {
+                            signer.verify(public_bytes, message.with(opening), signature)
+                        }
                     }
                 });
                 require(!verdicts.contains(&false), "a timed call rejected a valid signature")?;

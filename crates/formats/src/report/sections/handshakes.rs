@@ -19,7 +19,7 @@ pub(super) const OUTLINE: Outline = Outline {
     short_title: "Handshakes",
     title: "Handshakes by KEM and signature",
     introduction: "The mean latency of a whole handshake. Without a link, both ends of TLS share one CPU and the latency is \
-        their work added up. Pairs were measured one after another, so a ratio to the classical pair has no interval.",
+        their work added up. A ratio with an interval is from pairs that took turns.",
     content: Content::EachMachine(part),
 };
 
@@ -40,8 +40,13 @@ fn part(subject: &Subject<'_>) -> Part {
     Part { figures, listings: vec![listing(subject, &items)], ..Part::default() }
 }
 
-pub(super) fn against_classical(subject: &Subject<'_>, handshake: Handshake<'_>) -> Option<f64> {
-    Some(handshake.mean_ns()? / subject.machine.classical_beside(handshake)?.mean_ns()?)
+/// With its interval, or else rough.
+pub(super) fn against_classical(subject: &Subject<'_>, handshake: Handshake<'_>) -> Option<String> {
+    let ratio = subject.machine.against_classical(handshake);
+    match ratio.ratio_ci95.filter(|_| !handshake.details.classical) {
+        Some(_) => words::ratio(&ratio),
+        None => ratio.ratio.map(human::rough_factor),
+    }
 }
 
 fn heat_map(subject: &Subject<'_>, matrix: &Matrix<'_>) -> Figure {
@@ -51,13 +56,16 @@ fn heat_map(subject: &Subject<'_>, matrix: &Matrix<'_>) -> Figure {
     };
     let tile = |(signature, kem): (&&str, &&str)| {
         let Some(it) = matrix.cell(kem, signature) else { return Tile::default() };
-        let factor = against_classical(subject, it).map(human::rough_factor);
+        let ratio = subject.machine.against_classical(it);
+        let digits = if ratio.ratio_ci95.is_some() { human::factor } else { human::rough_factor };
+        let factor = ratio.ratio.map(digits);
+        let exact = against_classical(subject, it).map(|it| format!("{it} the classical time"));
         let bytes = it.wire_bytes().map(|bytes| format!("{} bytes", human::grouped(bytes)));
         let time = it.mean_ns().map_or(it.row.status.to_string(), human::time);
         Tile {
             value: it.mean_ns(),
             lines: [time].into_iter().chain(factor).collect(),
-            tip: [words::tip(&it)].into_iter().chain(bytes).join("\n"),
+            tip: [words::tip(&it)].into_iter().chain(exact).chain(bytes).join("\n"),
         }
     };
     let (kems, signatures) = (matrix.kems(), matrix.signatures());
@@ -116,9 +124,7 @@ fn listing(subject: &Subject<'_>, items: &[Handshake<'_>]) -> Listing {
     };
     let columns = vec![
         Column::figure("mean ± 95%", |it: &Handshake<'_>| run::mean(&it.row)),
-        Column::figure("vs classical", |it: &Handshake<'_>| {
-            against_classical(subject, *it).map(human::rough_factor)
-        }),
+        Column::figure("vs classical", |it: &Handshake<'_>| against_classical(subject, *it)),
         time("p99", |it| it.row.figures.p99_ns),
         time("last byte", |it| it.details.last_byte_ns),
         time("client CPU", |it| it.details.client_cpu_ns),

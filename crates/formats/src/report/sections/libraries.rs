@@ -106,7 +106,7 @@ fn cell(subject: &Subject<'_>, contest: &[Placing<'_>]) -> Cell {
 
 fn outcome(placing: &Placing<'_>) -> String {
     match is_fastest(placing) {
-        true => "lowest mean".into(),
+        true => "fastest".into(),
         false => {
             format!("{} {}", words::ratio(&placing.ratio).unwrap_or_default(), verdict(placing))
         }
@@ -119,7 +119,7 @@ fn is_fastest(placing: &Placing<'_>) -> bool {
 
 fn verdict(placing: &Placing<'_>) -> &'static str {
     match placing.ratio.verdict {
-        _ if is_fastest(placing) => "lowest mean",
+        _ if is_fastest(placing) => "fastest",
         Some(verdict) => verdict.as_str(),
         None => "not interleaved",
     }

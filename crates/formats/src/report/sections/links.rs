@@ -178,7 +178,7 @@ fn listing(subject: &Subject<'_>, items: &[Handshake<'_>]) -> Listing {
         time("p95", P95.1),
         Column::figure("mean ± 95%", |it: &Handshake<'_>| run::mean(&it.row)),
         Column::figure("vs classical", |it: &Handshake<'_>| {
-            handshakes::against_classical(subject, *it).map(human::rough_factor)
+            handshakes::against_classical(subject, *it)
         }),
         time("last byte", |it| it.details.last_byte_ns),
         Column::figure("failed", |it: &Handshake<'_>| {

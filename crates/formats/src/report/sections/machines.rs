@@ -112,7 +112,7 @@ fn times(survey: &Survey, names: (&'static str, &str), items: &[Shared<'_>]) -> 
     for (index, machine) in survey.machines.iter().enumerate() {
         columns.push(Column::figure(words::machine(machine), move |it: &Shared<'_>| {
             let entry = it.entries[index]?;
-            Some(words::bracketed(run::mean(&entry.row)?, entry.is_rough().then_some("noisy")))
+            Some(words::bracketed(run::mean(&entry.row)?, entry.is_slowed().then_some("noisy")))
         }));
         if index > 0 {
             columns.push(Column::figure("over the first", move |it: &Shared<'_>| {

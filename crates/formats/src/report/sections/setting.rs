@@ -90,7 +90,7 @@ fn run(source: &Source) -> String {
         Budget::Iterations(calls) => human::counted(calls as usize, "call"),
     };
     let pinned = pinning(&header.setting);
-    let cases = human::counted(header.cases.len(), "case");
+    let cases = human::counted(header.requested().len(), "case");
     format!(
         "{}: {cases} of {budget} each, {pinned}, seed {}, started {}",
         header.suite, header.seed, header.started

@@ -48,6 +48,8 @@ struct Figures {
     classical_bytes: Option<u64>,
     classical_cpu_ns: Option<f64>,
     classical_cost_ns: Option<f64>,
+    cpu_ratio_to_classical: Option<f64>,
+    cpu_ratio_to_classical_ci95: Option<[f64; 2]>,
 }
 
 pub(super) fn all(advice: &Advice, flips: &[Flip]) -> Vec<Record> {
@@ -96,7 +98,10 @@ fn placed(advice: &Advice, placing: &Placing, flips: &[Flip]) -> Record {
     reasons.extend(candidate.rule.iter().filter(|_| recommended).map(words::cited));
     let classical = advice.classical.as_ref();
     let partner = setup.parts.iter().find(|part| *part != candidate);
+    let to_classical = classical.map(|it| setup.cpu_against(it)).unwrap_or_default();
     let figures = Figures {
+        cpu_ratio_to_classical: to_classical.ratio,
+        cpu_ratio_to_classical_ci95: to_classical.ratio_ci95,
         version: candidate.version.clone(),
         imported: candidate.timing.map(|timing| timing.is_imported),
         cpu_ns: candidate.timing.map(|timing| timing.mean_ns),

@@ -200,10 +200,12 @@ pub(super) fn against_classical(choice: &Setup, classical: &Setup) -> String {
     match choice.cpu_ns().zip(classical.cpu_ns()).filter(|(_, classical)| *classical > 0.0) {
         None => format!("Against today's set-up, which is not measured: {bytes}."),
         Some((own, other)) => {
+            let paired = Some(choice.cpu_against(classical)).filter(|it| it.ratio_ci95.is_some());
+            let computing =
+                paired.and_then(|it| human::ratio(&it)).unwrap_or_else(|| times(own, other));
             let more_ns = choice.cost_ns() - classical.cost_ns();
             format!(
-                "Against today's set-up: {} the computing, {bytes}, and {} {} in all.",
-                times(own, other),
+                "Against today's set-up: {computing} the computing, {bytes}, and {} {} in all.",
                 human::time(more_ns.abs()),
                 if more_ns < 0.0 { "less" } else { "more" }
             )
@@ -233,6 +235,12 @@ pub(super) fn handshake(row: &Row, classical: Option<&Row>) -> Vec<String> {
     let beside = classical.and_then(figures).map(|it| format!("; today's: {it}"));
     let mut lines =
         vec![format!("A real handshake, {place}: {own}{}.", beside.unwrap_or_default())];
+    let paired = Some(row.against_classical().ratio()).filter(|it| it.ratio_ci95.is_some());
+    lines.extend(
+        paired
+            .and_then(|it| human::ratio(&it))
+            .map(|it| format!("In turns with today's, it took {it} the time.")),
+    );
     if let Details::Handshake(details) = &row.details {
         lines.extend(details.causes.iter().map(|cause| format!("In that handshake, {cause}.")));
     }

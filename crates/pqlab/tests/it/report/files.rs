@@ -61,7 +61,7 @@ fn a_run_can_end_with_its_report() {
     let line = "run --alg x25519 --impl aws-lc --op keygen --iterations 5 -o run.jsonl --report";
     let outcome = lab.run(&format!("{line} --format json")).expect(0);
     assert_eq!(outcome.rows().len(), 1);
-    assert!(outcome.stderr.ends_with("Wrote the report run.html\n"), "{}", outcome.stderr);
+    assert!(outcome.stderr.contains("\nWrote the report run.html\n"), "{}", outcome.stderr);
     std::fs::rename(lab.path("run.html"), lab.path("report.html")).unwrap();
     assert!(sections(&lab).contains(&"times".into()));
     assert!(read(&lab, "report.html").contains("<code>pqlab run --alg x25519 --impl aws-lc"));

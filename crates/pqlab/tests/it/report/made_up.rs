@@ -51,7 +51,7 @@ impl MadeUp {
             self.records.push(Record::Launch { case, launch });
             self.records.push(Record::Slice(Slice { case, samples, ..Slice::default() }.into()));
         }
-        self.records.push(Record::Finish { case, fault: None });
+        self.records.push(Record::Finish { case, fault: None, launches: None });
         self
     }
 
@@ -83,7 +83,7 @@ impl MadeUp {
     pub fn crash(mut self, case: &str, reason: &str) -> Self {
         let case = self.add(primitive(case));
         let fault = Some(Fault { status: Status::Crashed, reason: reason.into() });
-        self.records.push(Record::Finish { case, fault });
+        self.records.push(Record::Finish { case, fault, launches: None });
         self
     }
 

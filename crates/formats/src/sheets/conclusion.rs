@@ -1,0 +1,112 @@
+//! The lines that end a run's output: its noise, its precision, and what a migration costs.
+
+use pqlab_analysis::migration::Migration;
+use pqlab_analysis::noise::Noise;
+use pqlab_analysis::precision::Outcome;
+use pqlab_analysis::ratio::Ratio;
+use pqlab_analysis::rows::Row;
+use pqlab_model::run::Run;
+
+use super::handshake_settings::{SETTINGS, describe};
+use crate::human;
+
+pub fn lines(run: &Run, rows: &[Row]) -> Vec<String> {
+    let mut lines =
+        Vec::from_iter(Noise::of(run).map(|it| format!("The machine was noisy: {}", noise(it))));
+    lines.extend(Outcome::of(run, rows).map(|outcome| precision(&outcome)));
+    lines.extend(Migration::of(rows).and_then(|it| migration(&it)).unwrap_or_default());
+    lines
+}
+
+/// Follows "The machine was noisy: ".
+pub(crate) fn noise(noise: Noise) -> String {
+    let mut sentences = Vec::new();
+    sentences.extend(noise.core_slowdown.map(|slowdown| {
+        format!(
+            "its core took {} longer than at its best, so the times are too high. Ratios with an \
+             interval allow for that",
+            human::percent(slowdown - 1.0)
+        )
+    }));
+    sentences.extend(noise.lost_share.map(|share| {
+        let opening = if noise.core_slowdown.is_some() { "Other" } else { "other" };
+        let left_out = match noise.interrupted_calls {
+            0 => String::new(),
+            calls => format!(
+                ". What {} lost that way is in no figure",
+                human::counted(calls as usize, "call")
+            ),
+        };
+        format!(
+            "{opening} work kept the workers' CPU busy for {} of their time{left_out}",
+            human::percent(share)
+        )
+    }));
+    sentences.join(". ") + "."
+}
+
+fn precision(Outcome { precision, reached, missed }: &Outcome<'_>) -> String {
+    let wanted = format!("±{}", human::exact_percent(*precision));
+    let Some(widest) = missed.first() else {
+        return format!("Precision reached: every ratio is within {wanted}.");
+    };
+    let margin =
+        widest.margin.map_or("no interval".into(), |it| format!("±{}", human::percent(it)));
+    format!(
+        "Precision not reached: the budget ended before {} of {} came within {wanted}. The widest \
+         is {}, with {margin}. Raise --time.",
+        missed.len(),
+        human::counted(reached + missed.len(), "row"),
+        widest.case
+    )
+}
+
+fn migration(Migration { classical, hybrid, certificates }: &Migration<'_>) -> Option<Vec<String>> {
+    let today = classical.case.handshake()?;
+    let mut lines = vec![format!(
+        "A classical TLS handshake, {} with {}, takes {} and {} bytes ({}).",
+        today.kem,
+        today.signature,
+        human::time(classical.figures.mean_ns?),
+        human::grouped(bytes(classical)?),
+        describe(&SETTINGS, today)
+    )];
+    let cost = |step: &Row| {
+        let more_bytes = human::grouped(bytes(step)?.saturating_sub(bytes(classical)?));
+        let time = with_interval(&step.against_classical().ratio(), "that time")?;
+        Some(format!("{time} and {more_bytes} more bytes"))
+    };
+    if let Some(hybrid) = hybrid {
+        lines.push(format!("The hybrid {} costs {}.", hybrid.case.handshake()?.kem, cost(hybrid)?));
+    }
+    if let Some(step) = certificates {
+        let case = step.case.handshake()?;
+        let beyond_hybrid =
+            hybrid.and_then(|it| with_interval(&step.against(it), "the hybrid's time"));
+        lines.push(match beyond_hybrid {
+            Some(beyond) => format!(
+                "With {} certificates too, it costs {}. That is {beyond}.",
+                case.signature,
+                cost(step)?
+            ),
+            None => format!(
+                "The hybrid {} with {} certificates costs {}.",
+                case.kem,
+                case.signature,
+                cost(step)?
+            ),
+        });
+    }
+    Some(lines)
+}
+
+fn with_interval(ratio: &Ratio, of_what: &str) -> Option<String> {
+    let [low, high] = ratio.ratio_ci95?.map(human::significant);
+    Some(format!("{} {of_what} (95% interval {low} to {high})", human::factor(ratio.ratio?)))
+}
+
+/// Both ways.
+fn bytes(row: &Row) -> Option<u64> {
+    let details = row.details.handshake()?;
+    details.client_bytes?.checked_add(details.server_bytes?)
+}
