@@ -31,9 +31,10 @@ pub fn arrange(header: &mut Header, selection: &Selection, roster: &Roster) {
     let requested: HashMap<&Case, usize> = selection.cases.iter().zip(0..).collect();
     for (block, Block { own, all }) in divide(selection, roster).into_iter().enumerate() {
         let mut indices: HashMap<&Case, usize> = own.iter().map(|it| (it, requested[it])).collect();
-        // An added baseline should be in every round, so it gets as long as any case beside it.
-        let longest = own.iter().map(|case| selection.budgets[case]).max().flatten();
         for baseline in all.iter().filter(|case| !own.contains(case)) {
+            // It should be in every round of the cases that it serves, so it gets as long as any.
+            let served = own.iter().filter(|case| kind_of_work(case) == kind_of_work(baseline));
+            let longest = served.map(|case| selection.budgets[case]).max().flatten();
             indices.insert(baseline, cases.len());
             cases.push(baseline.clone());
             roles.push(Role { block, added: true, classical: None, budget: longest });

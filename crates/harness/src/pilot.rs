@@ -16,8 +16,9 @@ const STILL_FALLING: f64 = 0.03;
 const WINDOW: Duration = Duration::from_micros(500);
 const LEAST_PILOT: Duration = Duration::from_millis(5);
 const LONGEST_WARM_UP: Duration = Duration::from_millis(10);
-/// A millisecond of Picnic's key generation takes seconds to check.
-const MOST_DEARLY_CHECKED_CALLS: u64 = 4;
+/// A lead-in is few calls where checks are dear: a millisecond of Picnic's key generation takes
+/// seconds to check.
+const MOST_LEAD_INS_IN_A_WINDOW: u64 = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Pilot {
@@ -49,13 +50,15 @@ pub(crate) fn run(
     let mut first_call_ns = None;
     loop {
         let samples = worker.run(calls, call_ns)?;
-        let total = sum(samples.ns);
+        let lost_ns = sum(samples.lost_ns);
+        let total = sum(samples.ns).saturating_sub(lost_ns);
+        let waited = worker.last_wait.saturating_sub(Duration::from_nanos(lost_ns));
         call_ns = (total / calls).max(1);
         let first_call_ns = *first_call_ns.get_or_insert(call_ns);
-        let long_enough = worker.last_wait >= LEAST_PILOT;
+        let long_enough = waited >= LEAST_PILOT;
         let warm = calls > 1 || call_ns >= SELF_WARMING_NS / 4;
         if long_enough && warm || calls >= 1 << 20 {
-            let checked_call_ns = (worker.last_wait.as_nanos() as u64 / calls).max(call_ns);
+            let checked_call_ns = (waited.as_nanos() as u64 / calls).max(call_ns);
             return Ok((
                 Pilot { call_ns, checked_call_ns, input_ns, first_call_ns, jit },
                 prepared,
@@ -75,8 +78,7 @@ pub(crate) fn warm_up(worker: &mut Worker, plan: &CasePlan, jit: bool) -> Result
     } else if estimate_ns >= SELF_WARMING_NS {
         return Ok(());
     }
-    // A plan has no lead-in where checked calls are dear.
-    let most_calls = if plan.lead_in == 0 { MOST_DEARLY_CHECKED_CALLS } else { u64::MAX };
+    let most_calls = plan.lead_in.max(1).saturating_mul(MOST_LEAD_INS_IN_A_WINDOW);
     let calls = (WINDOW.as_nanos() as u64 / estimate_ns.max(1)).clamp(1, most_calls);
     let (mut spent, mut previous) = (Duration::ZERO, None);
     while spent < LONGEST_WARM_UP {

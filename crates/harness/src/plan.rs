@@ -21,8 +21,12 @@ const SHORTEST_SLICE_NS: u64 = 500_000;
 /// Also that of every runtime with a compiler, which has more to bring back into the caches.
 const LONGEST_SLICE_NS: u64 = 5_000_000;
 const LEAD_IN_NS: u64 = 150_000;
-/// A longer call, with its check, refills the caches in a negligible part of its own time.
-const LONGEST_CALL_WITH_A_LEAD_IN_NS: u64 = 2_500_000;
+/// A lead-in is whole calls. A slice is this many times as long, or half a run would be lead-ins.
+const LEAD_INS_IN_A_SLICE: u64 = 3;
+/// A call that takes longer with its check has a lead-in of one call at most.
+const DEARLY_CHECKED_NS: u64 = 2_500_000;
+/// Cold caches cost a handshake some 0.3 ms, which is negligible only beside a call this long.
+const LONGEST_CALL_WITH_A_LEAD_IN_NS: u64 = 25_000_000;
 /// A case with its checks takes at most this many times its measuring time. Checking an RSA
 /// encapsulation costs some thirty times the call.
 const CHECKED_TIME_FACTOR: u64 = 6;
@@ -69,17 +73,26 @@ fn plan(budget: Budget, pilot: &Pilot, launches: u64) -> CasePlan {
     };
     let in_a_launch = (calls / launches).max(1);
     let launch_ns = in_a_launch.saturating_mul(pilot.call_ns);
+    let lead_in = lead_in(pilot);
     let shortest_ns = if pilot.jit { LONGEST_SLICE_NS } else { SHORTEST_SLICE_NS };
-    let slice_ns = (launch_ns / ROUNDS_IN_A_LAUNCH).clamp(shortest_ns, LONGEST_SLICE_NS);
+    let worthwhile_ns = shortest_ns.max(LEAD_INS_IN_A_SLICE * lead_in * pilot.call_ns);
+    let slice_ns = (launch_ns / ROUNDS_IN_A_LAUNCH).max(worthwhile_ns).min(LONGEST_SLICE_NS);
     let rounds = launch_ns.div_ceil(slice_ns).clamp(1, in_a_launch);
-    let has_lead_in = pilot.checked_call_ns <= LONGEST_CALL_WITH_A_LEAD_IN_NS;
     CasePlan {
         calls,
         launches: launches as u32,
         rounds: u32::try_from(rounds).unwrap_or(u32::MAX),
         inputs: inputs_within(INPUTS_NS, pilot.input_ns),
-        lead_in: if has_lead_in { LEAD_IN_NS.div_ceil(pilot.call_ns) } else { 0 },
+        lead_in,
         estimate_ns: pilot.call_ns,
+    }
+}
+
+fn lead_in(pilot: &Pilot) -> u64 {
+    match pilot.checked_call_ns {
+        ns if ns <= DEARLY_CHECKED_NS => LEAD_IN_NS.div_ceil(pilot.call_ns),
+        ns if ns <= LONGEST_CALL_WITH_A_LEAD_IN_NS => 1,
+        _ => 0,
     }
 }
 
@@ -127,6 +140,12 @@ mod tests {
         assert_eq!(plans[0], freeze(&[(SECOND, fast)], Launches::ByTime)[0]);
         let plan = plans[1];
         assert_eq!((plan.calls, plan.launches, plan.rounds, plan.lead_in), (5, 5, 1, 0));
+    }
+
+    #[test]
+    fn a_handshake_whose_pilot_met_a_neighbour_still_has_a_lead_in_and_a_longer_slice() {
+        let plan = freeze(&[(SECOND, pilot(1_000_000, 6_000_000))], Launches::ByTime)[0];
+        assert_eq!((plan.lead_in, plan.calls_in_launch(0), plan.rounds), (1, 50, 17));
     }
 
     #[test]
