@@ -8,7 +8,7 @@ use pqlab_platform::thread;
 
 use crate::cycles::CycleCounter;
 use crate::lost_time::LostTime;
-use crate::workload::Instrument;
+use crate::workload::{Instrument, MOST_HELD_BYTES};
 
 pub(crate) struct Stopwatch<'a> {
     counter: Option<&'a mut CycleCounter>,
@@ -23,6 +23,7 @@ pub(crate) struct Stopwatch<'a> {
 
 impl<'a> Stopwatch<'a> {
     pub(crate) fn new(counter: Option<&'a mut CycleCounter>) -> Self {
+        warm_the_heap();
         let (wall, cpu) = Default::default();
         Self {
             counter,
@@ -90,6 +91,12 @@ impl Instrument for Stopwatch<'_> {
         self.switches += thread::involuntary_switches() - switches;
         self.references.push(time_reference_loop());
     }
+}
+
+/// Other cases' turns leave cold the memory that a batch's outputs will fill, and a lead-in fills
+/// only a part of it.
+fn warm_the_heap() {
+    drop(black_box(vec![1_u8; MOST_HELD_BYTES]));
 }
 
 /// About two microseconds of arithmetic that fills the core's integer units and touches no memory.

@@ -18,7 +18,7 @@ use self::signature::SignatureCalls;
 /// Checks run other code, so the call after them starts cold. Long batches make that rare.
 const MOST_CALLS_IN_A_BATCH: usize = 64;
 /// Held outputs must not push the algorithm's own data out of the second-level cache.
-const MOST_HELD_BYTES: usize = 128 << 10;
+pub(crate) const MOST_HELD_BYTES: usize = 128 << 10;
 
 /// Watches calls.
 pub(crate) trait Instrument {
