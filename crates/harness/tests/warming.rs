@@ -139,5 +139,5 @@ fn native_code_with_a_dear_check_warms_up_in_a_few_calls() {
     let numbered = |n| (1_000 + n, None);
     let (times, _) =
         measure_on(Runtime { call: numbered, check_ns: 20_000_000, jit: false, made: 0 });
-    assert_eq!(times[0], 1_004);
+    assert_eq!(times[0], 1_005, "four calls warm up, and one leads in");
 }
